@@ -1,0 +1,9 @@
+"""The policy file: one `.onnx` that holds a network and says how to play it.
+
+`Policy` runs one, with no torch. `onnx_policy.exporter.export` writes one.
+"""
+
+from onnx_policy.errors import ExportError, PolicyError
+from onnx_policy.runtime import Policy, TensorSpec
+
+__all__ = ["ExportError", "Policy", "PolicyError", "TensorSpec"]

@@ -1,0 +1,35 @@
+"""The metadata of a policy file: one JSON object, with a format version, under one key."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from onnx_policy.errors import PolicyError
+
+KEY = "playsense"
+FORMAT_VERSION = 1
+
+
+def dump(metadata: Mapping[str, Any]) -> dict[str, str]:
+    """Return the ONNX metadata properties that carry `metadata`."""
+    return {KEY: json.dumps({**metadata, "format_version": FORMAT_VERSION})}
+
+
+def load(properties: Mapping[str, str], name: str) -> dict[str, Any]:
+    """Return the metadata in the ONNX properties of the file called `name`."""
+    if KEY not in properties:
+        raise PolicyError(
+            f"{name} is an ONNX model but not a policy: it does not say how it is played.\n"
+            "Export the network with onnx_policy.exporter.export."
+        )
+    try:
+        metadata: dict[str, Any] = json.loads(properties[KEY])
+        is_newer = metadata["format_version"] > FORMAT_VERSION
+    except (ValueError, TypeError, KeyError) as error:
+        raise PolicyError(f"The metadata of {name} is damaged. Export it again.") from error
+    if is_newer:
+        raise PolicyError(
+            f"{name} is in policy format {metadata['format_version']}, and this release reads "
+            f"up to {FORMAT_VERSION}. Upgrade playsense."
+        )
+    return metadata
