@@ -1,0 +1,1 @@
+"""Data files: maps, scenario configs, sounds and the head response."""

@@ -1,0 +1,69 @@
+"""Parsing the command line, running the command, and turning mistakes into short messages."""
+
+import json
+import signal
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Union
+
+import tyro
+
+from playsense.cli import doom, soccer
+from playsense.cli.command import Command
+from playsense.cli.demo import Demo
+
+OUR_PACKAGES = {"playsense", "hearing_plugin", "robocup_bridge", "onnx_policy"}
+TRAINING_PACKAGES = {"torch", "onnxscript", "safetensors", "tensorboard"}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    command = _parse(arguments)
+    # Unwinding, as on Ctrl-C, is what closes the engines and says goodbye to the server.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        report = command.run()
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130
+    except Exception as error:
+        if (message := _explain(error)) is None:
+            raise
+        print(message, file=sys.stderr)
+        return 2
+    print(json.dumps(report.data) if command.json else report.text)
+    return 0
+
+
+def _parse(arguments: Sequence[str] | None) -> Command:
+    command: Command = tyro.cli(
+        _subcommand("demo", Demo)
+        | _subcommand("doom", _one_of(doom.COMMANDS), "Train and test agents that hear in ViZDoom.")
+        | _subcommand("soccer", _one_of(soccer.COMMANDS), "Learn RoboCup players, and field them."),
+        prog="playsense",
+        description="Senses for game agents: hearing in ViZDoom, sight in RoboCup 2D.",
+        args=arguments,
+        config=(tyro.conf.FlagCreatePairsOff, tyro.conf.OmitArgPrefixes),
+    )
+    return command
+
+
+def _one_of(commands: Mapping[str, type[Command]]) -> Any:
+    return Union[tuple(map(_subcommand, commands, commands.values()))]  # noqa: UP007
+
+
+def _subcommand(name: str, choice: Any, description: str | None = None) -> Any:
+    return Annotated[choice, tyro.conf.subcommand(name, description=description)]
+
+
+def _explain(error: Exception) -> str | None:
+    """Return the message for a user's mistake, or None for a bug, which keeps its traceback."""
+    if isinstance(error, ModuleNotFoundError) and error.name in TRAINING_PACKAGES:
+        return (
+            f"This command needs {error.name}, from the `train` extra.\n"
+            'In the playsense folder, run: pip install ".[train]"'
+        )
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    # Every exception class that our packages define is written to be read by a user.
+    return str(error) if type(error).__module__.partition(".")[0] in OUR_PACKAGES else None
