@@ -1,0 +1,47 @@
+"""How a player uses the server, apart from what it decides."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+from robocup_bridge.protocol.commands import (
+    ChangeView,
+    Command,
+    Init,
+    SynchSee,
+    ViewQuality,
+    ViewWidth,
+)
+from robocup_bridge.protocol.message import UNSTATED_VERSION
+
+CYCLE_MS = 100
+
+
+@dataclass(frozen=True)
+class Habits:
+    """A learned player keeps its teacher's, so that it sees in play what it saw in training."""
+
+    protocol: float = UNSTATED_VERSION
+    view_width: ViewWidth = "normal"
+    view_quality: ViewQuality = "high"
+    synch_see: bool = False
+    cycles_per_decision: int = 1
+
+    def __post_init__(self) -> None:
+        if not (
+            self.view_width in get_args(ViewWidth)
+            and self.view_quality in get_args(ViewQuality)
+            and self.protocol >= 1
+            and self.cycles_per_decision >= 1
+        ):
+            raise ValueError(f"no player can have {self}")
+
+    def greeting(self, team: str) -> Init:
+        """The command with which to join a team."""
+        return Init(team, None if self.protocol == UNSTATED_VERSION else self.protocol)
+
+    def requests(self) -> list[Command]:
+        """The commands that set up the view, once joined."""
+        requests: list[Command] = [SynchSee()] if self.synch_see else []
+        if (self.view_width, self.view_quality) != (Habits.view_width, Habits.view_quality):
+            requests.append(ChangeView(self.view_width, self.view_quality))
+        return requests

@@ -1,0 +1,162 @@
+"""`sense_body`: what a player feels of itself, once a cycle."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Self, TypeVar
+
+from robocup_bridge.protocol.commands import ViewQuality, ViewWidth
+from robocup_bridge.protocol.message import Message, one_of
+from robocup_bridge.protocol.sexpr import Node, Text, group, number, tagged, word
+
+T = TypeVar("T")
+
+
+def sections(nodes: list[Node]) -> dict[str, list[Node]]:
+    """Nodes of the form `(name ...)`, by name."""
+    return {word(name): rest for name, *rest in nodes}
+
+
+class View(NamedTuple):
+    quality: ViewQuality
+    width: ViewWidth
+
+    @classmethod
+    def read(cls, quality: Node, width: Node) -> Self:
+        return cls(one_of(ViewQuality, quality), one_of(ViewWidth, width))
+
+
+class Stamina(NamedTuple):
+    level: float
+    effort: float
+    capacity: float | None = None
+
+
+class Polar(NamedTuple):
+    magnitude: float
+    direction: float | None = None
+
+    @classmethod
+    def read(cls, *nodes: Node) -> Self:
+        return cls(*map(number, nodes))
+
+
+class Arm(NamedTuple):
+    movable_in: int
+    expires_in: int
+    target: Polar
+    uses: int
+
+    @classmethod
+    def read(cls, movable: Node, expires: Node, target: Node, count: Node) -> Self:
+        return cls(
+            int(*tagged("movable", movable)),
+            int(*tagged("expires", expires)),
+            Polar.read(*tagged("target", target)),
+            int(*tagged("count", count)),
+        )
+
+    def write(self) -> Text:
+        timers = group("movable", self.movable_in), group("expires", self.expires_in)
+        return group("arm", *timers, group("target", *self.target), group("count", self.uses))
+
+
+class Attention(NamedTuple):
+    side: str  # "l", "r" or "none".
+    number: int | None
+    uses: int
+
+    @classmethod
+    def read(cls, target: Node, count: Node) -> Self:
+        side, *shirt = tagged("target", target)
+        return cls(word(side), int(*shirt) if shirt else None, int(*tagged("count", count)))
+
+    def write(self) -> Text:
+        return group("focus", group("target", self.side, self.number), group("count", self.uses))
+
+
+class Tackling(NamedTuple):
+    expires_in: int
+    uses: int
+
+    @classmethod
+    def read(cls, expires: Node, count: Node) -> Self:
+        return cls(int(*tagged("expires", expires)), int(*tagged("count", count)))
+
+    def write(self) -> Text:
+        return group("tackle", group("expires", self.expires_in), group("count", self.uses))
+
+
+class Foul(NamedTuple):
+    charged_for: int
+    card: str
+
+    @classmethod
+    def read(cls, charged: Node, card: Node) -> Self:
+        return cls(int(*tagged("charged", charged)), word(*tagged("card", card)))
+
+    def write(self) -> Text:
+        return group("foul", group("charged", self.charged_for), group("card", self.card))
+
+
+@dataclass(frozen=True)
+class SenseBody(Message):
+    """Timers count cycles. A field is None where the protocol version lacks it."""
+
+    head = "sense_body"
+    time: int
+    view: View
+    stamina: Stamina
+    speed: Polar
+    head_angle: float | None
+    arm: Arm | None
+    attention: Attention | None
+    tackling: Tackling | None
+    collisions: tuple[str, ...] | None
+    foul: Foul | None
+    focus_point: Polar | None
+    counts: dict[str, int]  # How often the server has obeyed each command.
+
+    @classmethod
+    def read(cls, arguments: list[Node]) -> Self:
+        unread = sections(arguments[1:])
+
+        def optional(name: str, read: Callable[..., T]) -> T | None:
+            return read(*unread.pop(name)) if name in unread else None
+
+        return cls(
+            time=int(arguments[0]),
+            view=View.read(*unread.pop("view_mode")),
+            stamina=Stamina(*map(number, unread.pop("stamina"))),
+            speed=Polar.read(*unread.pop("speed")),
+            head_angle=optional("head_angle", number),
+            arm=optional("arm", Arm.read),
+            attention=optional("focus", Attention.read),
+            tackling=optional("tackle", Tackling.read),
+            collisions=optional("collision", _read_collisions),
+            foul=optional("foul", Foul.read),
+            focus_point=optional("focus_point", Polar.read),
+            counts={name: int(*rest) for name, rest in unread.items()},
+        )
+
+    def write(self, version: int) -> Text:
+        return group(
+            self.head,
+            self.time,
+            group("view_mode", *self.view),
+            group("stamina", *self.stamina),
+            group("speed", *self.speed),
+            None if self.head_angle is None else group("head_angle", self.head_angle),
+            *(group(name, count) for name, count in self.counts.items()),
+            *(part.write() for part in (self.arm, self.attention, self.tackling) if part),
+            None if self.collisions is None else _write_collisions(self.collisions),
+            self.foul.write() if self.foul else None,
+            group("focus_point", *self.focus_point) if self.focus_point else None,
+        )
+
+
+def _read_collisions(*nodes: Node) -> tuple[str, ...]:
+    return tuple(word(*node) for node in nodes if node != "none")
+
+
+def _write_collisions(collisions: tuple[str, ...]) -> Text:
+    return group("collision", *map(group, collisions)) if collisions else group("collision", "none")

@@ -1,0 +1,100 @@
+"""Reading recordings: JSON Lines of the datagrams as they passed, gzipped or not."""
+
+import gzip
+import json
+import logging
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from robocup_bridge.errors import RecordingError
+
+FORMAT_VERSION = 1
+MAX_LINE_CHARACTERS = 2**20  # The largest datagram, with every byte escaped, takes 400,000.
+MAX_FILE_CHARACTERS = 2**31  # Once inflated. One player's match takes about 5 million.
+
+_SUFFIXES = (".jsonl", ".jsonl.gz")
+_logger = logging.getLogger(__name__)
+
+
+class Datagram(NamedTuple):
+    ms: float  # Since the recording began.
+    who: str  # The client, such as "left1".
+    direction: Literal["send", "recv"]  # From the client's side.
+    data: bytes
+
+
+def find_recordings(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """The files among `paths`, and the recordings at any depth of the folders, each once."""
+    found: dict[Path, Path] = {}
+    for path in map(Path, paths):
+        if not path.exists():
+            raise RecordingError(f"There is no recording at {path}. Give a file or a folder.")
+        files = sorted(filter(_is_recording, path.rglob("*"))) if path.is_dir() else [path]
+        if not files:
+            raise RecordingError(f"The folder {path} holds no .jsonl or .jsonl.gz recording.")
+        found.update({file.resolve(): file for file in files})
+    if not found:
+        raise RecordingError("No recording was named. Give one or more files or folders.")
+    return list(found.values())
+
+
+def read_recording(path: str | os.PathLike[str]) -> Iterator[Datagram]:
+    """The datagrams in a file. One that was cut short gives what it has, and logs a warning."""
+    number = 0
+    try:
+        for number, line in enumerate(_lines(Path(path)), start=1):
+            if not line.isspace() and (datagram := _read_line(line, f"{path}, line {number}")):
+                yield datagram
+    except EOFError:
+        _logger.warning("%s was cut short near line %d. Using what came before.", path, number)
+    except (gzip.BadGzipFile, zlib.error, UnicodeDecodeError) as error:
+        raise RecordingError(
+            f"{path} is damaged, or is not a recording: {error}.\n"
+            "A recording is JSON Lines in UTF-8, and its name ends in .gz if it is gzipped."
+        ) from None
+
+
+def _is_recording(path: Path) -> bool:
+    return path.name.lower().endswith(_SUFFIXES) and path.name[0] != "." and path.is_file()
+
+
+def _lines(path: Path) -> Iterator[str]:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    characters = 0
+    with opener(path, "rt", encoding="utf-8-sig") as file:
+        while line := file.readline(MAX_LINE_CHARACTERS):
+            characters += len(line)
+            if len(line) == MAX_LINE_CHARACTERS or characters > MAX_FILE_CHARACTERS:
+                raise RecordingError(
+                    f"{path} is too large for a recording: the limits are 1 MiB a line and "
+                    "2 GiB a file, once inflated."
+                )
+            yield line
+
+
+def _read_line(line: str, where: str) -> Datagram | None:
+    """A line's datagram, or None if the line only states the format's version."""
+    try:
+        entry = json.loads(line)
+        version = entry.get("version", FORMAT_VERSION)
+        if version <= FORMAT_VERSION:
+            if "version" in entry and "text" not in entry:
+                return None
+            if entry["dir"] not in ("send", "recv"):
+                raise ValueError(entry["dir"])
+            data = entry["text"].encode("latin-1")
+            return Datagram(float(entry["ms"]), str(entry["who"]), entry["dir"], data)
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError):
+        if line.startswith("{") and not line.rstrip(" ").endswith(("\n", "}")):
+            raise EOFError from None
+        raise RecordingError(
+            f"{where} is not a recorded datagram: {line.strip()[:40]!r}.\n"
+            'Each line of a recording is a JSON object with "ms", "who", "dir" and "text".'
+        ) from None
+    raise RecordingError(
+        f"{where}: the recording is in format {version}, and this release reads up to "
+        f"{FORMAT_VERSION}. Upgrade playsense."
+    )
