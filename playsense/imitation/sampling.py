@@ -1,0 +1,44 @@
+"""A class-balanced sample of a stream of any length, in memory that does not grow with it."""
+
+import random
+from collections import Counter, defaultdict
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class BalancedSampler(Generic[T]):
+    """Keeps a uniform reservoir for each class.
+
+    >>> sampler = BalancedSampler(size=4, seed=0)
+    >>> for name in ["common"] * 100 + ["rare"]:
+    ...     sampler.offer(name, name)
+    >>> sampler.sample()
+    ['common', 'common', 'rare', 'rare']
+
+    Attributes:
+        offered: How many items of each class have been offered.
+    """
+
+    def __init__(self, size: int, seed: int) -> None:
+        self.offered: Counter[str] = Counter()
+        self._size = size
+        self._random = random.Random(seed)
+        self._kept: dict[str, list[T]] = defaultdict(list)
+
+    def offer(self, name: str, item: T) -> None:
+        self.offered[name] += 1
+        kept = self._kept[name]
+        if len(kept) < self._size:
+            kept.append(item)
+        elif (slot := self._random.randrange(self.offered[name])) < self._size:
+            kept[slot] = item
+
+    def sample(self) -> list[T]:
+        """`size` items, shared evenly among the classes. A scarce class repeats all that it has."""
+        sample: list[T] = []
+        for rank, (_, kept) in enumerate(sorted(self._kept.items())):
+            share = len(range(rank, self._size, len(self._kept)))
+            shuffled = self._random.sample(kept, len(kept))
+            sample += [shuffled[index % len(kept)] for index in range(share)]
+        return sample

@@ -1,0 +1,29 @@
+"""The imitation learner's settings."""
+
+from dataclasses import dataclass
+
+from playsense.errors import UsageError
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImitationSettings:
+    seed: int = 0
+    """Fixes everything random."""
+    updates: int = 12_000
+    """Steps of gradient descent."""
+    batch_size: int = 128
+    """Examples in each step."""
+    learning_rate: float = 3e-3
+    """Adam's peak rate, on a one-cycle schedule."""
+    hidden_units: int = 128
+    """The width of the two hidden layers."""
+    sparsity: float = 0.02
+    """The price of heeding one more colour. It keeps a few examples from teaching coincidences."""
+
+    def __post_init__(self) -> None:
+        for name in ("updates", "batch_size", "learning_rate", "hidden_units"):
+            if not getattr(self, name) > 0:
+                raise UsageError(f"{name} must be above 0, not {getattr(self, name)}.")
+        for name in ("seed", "sparsity"):
+            if not getattr(self, name) >= 0:
+                raise UsageError(f"{name} must be 0 or more, not {getattr(self, name)}.")

@@ -1,0 +1,1 @@
+"""Learning a RoboCup player from recordings, judging it, and filming it."""

@@ -1,0 +1,118 @@
+"""A recorded player's views as a video, with its command beside a policy's."""
+
+import itertools
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image as Picture
+from PIL import ImageDraw, ImageFont
+from tqdm import tqdm
+
+from playsense.errors import UsageError
+from playsense.soccer.examples import no_decisions, parameters_of
+from playsense.video import VideoWriter
+from robocup_bridge import SoccerPolicy, render_views, views
+from robocup_bridge.decisions import Decision, read_decisions
+from robocup_bridge.habits import CYCLE_MS
+from robocup_bridge.protocol.commands import BodyCommand
+from robocup_bridge.recording import find_recordings
+from robocup_bridge.views import SIZE, Image
+
+_GAP = 8
+_LINE = 24
+_COLUMNS = (_GAP, SIZE + 2 * _GAP)
+_WIDTH, _HEIGHT = 2 * SIZE + 3 * _GAP, SIZE + 3 * _LINE + 2 * _GAP
+_PAPER, _INK, _FAINT = (24, 24, 28), (235, 235, 235), (160, 160, 168)
+_AGREES, _DIFFERS = (120, 220, 130), (255, 130, 110)
+_LEGEND = {
+    "ball": views.BALL,
+    "teammate": views.TEAMMATE,
+    "opponent": views.OPPONENT,
+    "either": views.STRANGER,
+    "own goal": views.OWN_GOAL,
+    "their goal": views.OPPOSING_GOAL,
+    "flag": views.FLAG,
+}
+_LARGE, _SMALL = ImageFont.load_default(17), ImageFont.load_default(12)
+
+
+class Replayed(NamedTuple):
+    player: str
+    decisions: int
+    agreement: float  # The share of decisions in which both chose the same kind of command.
+
+
+def replay(
+    policy: SoccerPolicy,
+    recording: str | os.PathLike[str],
+    video: str | os.PathLike[str],
+    player: str | None = None,
+    limit: int | None = None,
+) -> Replayed:
+    """Write a frame for each decision of one player, by default the first to decide.
+
+    The video runs at the pace at which the policy decides.
+    """
+    decisions = _decisions_of(player, Path(recording))
+    first = next(decisions)
+    shown = itertools.islice(itertools.chain([first], decisions), limit)
+    backdrop = _draw_backdrop()
+    count = agreed = 0
+    with VideoWriter(video, fps=1000 / CYCLE_MS / policy.habits.cycles_per_decision) as writer:
+        for decision in tqdm(shown, "filming", unit="frame", disable=None):
+            seen = render_views(decision.see, decision.side, decision.team)
+            chosen = policy.consider(*seen)[0]
+            writer.write(_draw_frame(backdrop, seen, decision, chosen))
+            count += 1
+            agreed += chosen.head == decision.command.head
+    return Replayed(first.who, count, agreed / count)
+
+
+def _decisions_of(player: str | None, recording: Path) -> Iterator[Decision]:
+    present: set[str] = set()
+    for file in find_recordings([recording]):
+        for decision in read_decisions(file):
+            player = player or decision.who
+            present.add(decision.who)
+            if decision.who == player:
+                yield decision
+        if player in present:
+            return
+    if not present:
+        raise no_decisions(recording)
+    raise UsageError(f"{recording} has no player {player!r}. It has: {', '.join(sorted(present))}")
+
+
+def _draw_backdrop() -> Picture.Image:
+    backdrop = Picture.new("RGB", (_WIDTH, _HEIGHT), _PAPER)
+    pen = ImageDraw.Draw(backdrop)
+    for x, name in zip(_COLUMNS, views.VIEW_NAMES, strict=True):
+        pen.text((x, _GAP), f"{name} view", _FAINT, _SMALL)
+    x_legend, y = float(_GAP), _HEIGHT - _LINE
+    for name, role in _LEGEND.items():
+        pen.ellipse((x_legend, y + 3, x_legend + 9, y + 12), views.COLOURS[role])
+        pen.text((x_legend + 14, y), name, _FAINT, _SMALL)
+        x_legend += pen.textlength(name, _SMALL) + 32
+    return backdrop
+
+
+def _draw_frame(
+    backdrop: Picture.Image, seen: tuple[Image, Image], decision: Decision, chosen: BodyCommand
+) -> Image:
+    frame = backdrop.copy()
+    for x, view in zip(_COLUMNS, seen, strict=True):
+        frame.paste(Picture.fromarray(view), (x, _LINE + _GAP // 2))
+    pen = ImageDraw.Draw(frame)
+    pen.text((_WIDTH - _GAP, _GAP), f"cycle {decision.see.time}", _FAINT, _SMALL, anchor="ra")
+    y = SIZE + _LINE + 2 * _GAP
+    verdict = _AGREES if chosen.head == decision.command.head else _DIFFERS
+    pen.text((_COLUMNS[0], y), f"expert: {_caption(decision.command)}", _INK, _LARGE)
+    pen.text((_COLUMNS[1], y), f"policy: {_caption(chosen)}", verdict, _LARGE)
+    return np.asarray(frame)
+
+
+def _caption(command: BodyCommand) -> str:
+    return " ".join([command.head, *(f"{value:z.1f}" for value in parameters_of(command).values())])
