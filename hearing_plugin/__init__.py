@@ -1,1 +1,32 @@
-"""Hearing for ViZDoom."""
+"""Hearing for ViZDoom: binaural sound that travels round walls, and tasks that need it.
+
+Importing this package registers its Gymnasium environments.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+
+from hearing_plugin.errors import HearingError
+
+if TYPE_CHECKING:
+    from hearing_plugin.emitter import Emitter
+    from hearing_plugin.hearing import Hearing
+    from hearing_plugin.wrapper import AddHearing
+
+__all__ = ["AddHearing", "Emitter", "Hearing", "HearingError"]
+
+TASKS = {"maze": "playsense/Maze-v0"}
+"""The Gymnasium id of each task."""
+
+gymnasium.register(TASKS["maze"], entry_point="hearing_plugin.tasks.maze:MazeEnv")
+
+# Numba and ViZDoom take half a second to import, so they wait until a name is used.
+_MODULES = {"AddHearing": "wrapper", "Emitter": "emitter", "Hearing": "hearing"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)

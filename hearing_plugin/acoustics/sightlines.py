@@ -1,0 +1,79 @@
+"""The graph of straight lines from corner to corner, on which every shortest path runs."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from hearing_plugin.acoustics.corners import Corners, find_corners
+from hearing_plugin.acoustics.walls import SOLID, Point, Walls, crossing, opacity_between
+
+
+class Sightlines(NamedTuple):
+    """Corner c sees neighbour[start[c] : start[c + 1]], through doors of the given opacity."""
+
+    waypoint: NDArray[np.float64]  # (corners, 2)
+    start: NDArray[np.intp]
+    neighbour: NDArray[np.intp]
+    opacity: NDArray[np.float64]
+
+
+def connect_corners(walls: Walls) -> Sightlines:
+    """Return the sightlines of a floor plan. They run through doors, which may open."""
+    corners = find_corners(walls.lines[walls.opacity == SOLID], walls.lines[walls.opacity > 0])
+    one, other, opacity = _visible_pairs(walls, corners).T
+    corner = np.concatenate([one, other]).astype(np.intp)
+    order = np.argsort(corner, kind="stable")
+    return Sightlines(
+        corners.waypoint,
+        np.searchsorted(corner[order], np.arange(len(corners.tip) + 1)),
+        np.concatenate([other, one]).astype(np.intp)[order],
+        np.tile(opacity, 2)[order],
+    )
+
+
+@njit(cache=True)
+def refresh(sightlines: Sightlines, walls: Walls, changed: NDArray[np.intp]) -> None:
+    """Update the sightlines that cross the given lines, whose opacity has changed."""
+    for corner in range(len(sightlines.waypoint)):
+        here = point(sightlines.waypoint, corner)
+        for slot in range(sightlines.start[corner], sightlines.start[corner + 1]):
+            there = point(sightlines.waypoint, sightlines.neighbour[slot])
+            for line in changed:
+                if 0 <= crossing(walls, line, here, there) <= 1:
+                    sightlines.opacity[slot] = opacity_between(walls, here, there)
+                    break
+
+
+@njit(cache=True, inline="always")
+def point(points: NDArray[np.float64], index: int) -> Point:
+    """Return one row of an (n, 2) array."""
+    return points[index, 0], points[index, 1]
+
+
+@njit(cache=True)
+def _visible_pairs(walls: Walls, corners: Corners) -> NDArray[np.float64]:
+    """Return rows of two corners and the opacity between them."""
+    found = []
+    for one in range(len(corners.tip)):
+        for other in range(one):
+            dx = corners.tip[other, 0] - corners.tip[one, 0]
+            dy = corners.tip[other, 1] - corners.tip[one, 1]
+            if _is_tangent(corners, one, dx, dy) and _is_tangent(corners, other, dx, dy):
+                ends = point(corners.waypoint, one), point(corners.waypoint, other)
+                opacity = opacity_between(walls, *ends)
+                if opacity != SOLID:
+                    found.append((one, other, opacity))
+    table = np.empty((len(found), 3))
+    for row in range(len(found)):
+        table[row, 0], table[row, 1], table[row, 2] = found[row]
+    return table
+
+
+@njit(cache=True, inline="always")
+def _is_tangent(corners: Corners, corner: int, dx: float, dy: float) -> bool:
+    """Whether a line in this direction brushes past the corner, as a taut path does."""
+    first = dx * corners.first_side[corner, 1] - dy * corners.first_side[corner, 0]
+    second = dx * corners.second_side[corner, 1] - dy * corners.second_side[corner, 0]
+    return bool(first * second >= -1e-9 * (dx * dx + dy * dy))

@@ -1,0 +1,74 @@
+"""Hearing as a Gymnasium wrapper."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import gymnasium
+import numpy as np
+import vizdoom
+from gymnasium import spaces
+
+from hearing_plugin.emitter import Emitter
+from hearing_plugin.errors import HearingError
+from hearing_plugin.hearing import Hearing
+
+Observation = dict[str, Any]
+
+
+class AddHearing(
+    gymnasium.ObservationWrapper[Observation, Any, Observation],
+    gymnasium.utils.RecordConstructorArgs,
+):
+    """Adds `obs["audio"]` to a ViZDoom environment: int16 (samples in one step, 2), left first.
+
+    It takes the place of the engine's own audio, if that is on. Wrap the environment
+    before its first `reset`. The arguments are those of `Hearing`.
+
+    Attributes:
+        hearing: The `Hearing` that renders the audio.
+    """
+
+    def __init__(
+        self,
+        env: gymnasium.Env[Observation, Any],
+        emitters: Iterable[Emitter] = (),
+        *,
+        sample_rate: int = 22_050,
+    ) -> None:
+        emitters = tuple(emitters)
+        gymnasium.utils.RecordConstructorArgs.__init__(
+            self, emitters=emitters, sample_rate=sample_rate, _disable_deepcopy=True
+        )
+        gymnasium.ObservationWrapper.__init__(self, env)
+        self._doom: Any = env.unwrapped
+        game = getattr(self._doom, "game", None)
+        if not (
+            isinstance(game, vizdoom.DoomGame) and isinstance(env.observation_space, spaces.Dict)
+        ):
+            raise HearingError(
+                f"AddHearing needs a ViZDoom environment with dict observations, not {env}.\n"
+                "Put it next to gymnasium.make, inside any wrapper that flattens observations."
+            )
+        self.hearing = Hearing(game, emitters, sample_rate=sample_rate)
+        self._tics: int = env.get_wrapper_attr("frame_skip")
+        self._samples = self._tics * self.hearing.samples_per_tic
+        self.observation_space = spaces.Dict(
+            {**env.observation_space.spaces, "audio": audio_space(self._samples)}
+        )
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Start an episode. Its first audio is one step's worth of standing still."""
+        self.hearing.reset()
+        return super().reset(seed=seed, options=options)
+
+    def observation(self, observation: Observation) -> Observation:
+        """Add the sound of the latest step."""
+        audio = self.hearing.listen(self._doom.state, at_least=self._tics)
+        return {**observation, "audio": audio[-self._samples :]}
+
+
+def audio_space(samples: int) -> spaces.Box:
+    """Return the space of stereo audio, as the engine's own environments have it."""
+    return spaces.Box(-32768, 32767, (samples, 2), np.int16)

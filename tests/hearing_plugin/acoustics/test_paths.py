@@ -1,0 +1,122 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.sparse.csgraph import dijkstra
+
+from hearing_plugin.acoustics.loops import pack_loops
+from hearing_plugin.acoustics.scene import Pose, Scene
+from hearing_plugin.acoustics.walls import SOLID, index_walls, opacity_between
+from hearing_plugin.tasks.maze_layout import generate_maze
+from hearing_plugin.tasks.udmf import walls_of
+
+seeds = st.integers(0, 2**32)
+
+
+def scene_with(lines, source, opacity=None):
+    scene = Scene(22050)
+    lines = np.array(lines, float).reshape(-1, 4)
+    scene.set_walls(lines, np.array(opacity or [SOLID] * len(lines), float))
+    scene.set_sources(np.array([source], float), pack_loops([np.zeros(3, np.float32)], [1]))
+    return scene
+
+
+def arrival(scene, listener=(0, 0), facing=0):
+    return scene.sources(Pose(*listener, facing))[0]
+
+
+def crosses(lines, start, end):
+    """Which lines the segment crosses, by the textbook test."""
+
+    def side(a, b, point):
+        u, v = b - a, point - a
+        return u[..., 0] * v[..., 1] - u[..., 1] * v[..., 0]
+
+    a, b = lines[:, :2], lines[:, 2:]
+    return (side(a, b, start) * side(a, b, end) < 0) & (
+        side(start, end, a) * side(start, end, b) <= 1e-6
+    )
+
+
+def shortest_by_brute_force(lines, start, end):
+    """The shortest way through points set close round every end of every line."""
+    ring = 0.05 * np.array([(1, 0.9), (-0.9, 1), (-1, -0.9), (0.9, -1)])
+    ends = np.unique(lines.reshape(-1, 2), axis=0)
+    points = np.vstack([start, end, (ends[:, None] + ring).reshape(-1, 2)])
+    blocked = crosses(lines, points[:, None, None], points[None, :, None]).any(axis=2)
+    lengths = np.linalg.norm(points[:, None] - points[None], axis=2)
+    return dijkstra(np.where(blocked, 0, lengths), indices=0)[1]
+
+
+@given(seeds)
+def test_the_grid_finds_each_crossing_once_even_from_outside(seed):
+    rng = np.random.default_rng(seed)
+    lines, opacity = rng.uniform(-1000, 1000, (60, 4)), rng.uniform(0, 1, 60)
+    start, end = rng.uniform(-2000, 2000, (2, 2))
+    found = opacity_between(index_walls(lines, opacity), tuple(start), tuple(end))
+    assert found == pytest.approx(opacity[crosses(lines, start, end)].sum())
+
+
+def test_a_ray_through_the_joint_of_two_walls_does_not_leak():
+    walls = index_walls(np.array([(64.0, -64, 64, 0), (64, 0, 64, 64)]), np.full(2, SOLID))
+    assert opacity_between(walls, (0.0, 0.0), (128.0, 0.0)) == SOLID
+
+
+@settings(max_examples=25)
+@given(seeds)
+def test_paths_in_mazes_are_the_shortest(seed):
+    maze = generate_maze(seed, 3, 2)
+    lines = np.array(walls_of(maze.rooms), float)
+    heard = arrival(scene_with(lines, maze.goal), maze.start)
+    expected = shortest_by_brute_force(lines, maze.goal, maze.start)
+    assert heard.path_length == pytest.approx(expected, rel=0.005)
+    assert not any(map(lambda a, b: crosses(lines, a, b).any(), heard.path, heard.path[1:]))
+
+
+@settings(max_examples=40)
+@given(seeds)
+def test_paths_among_scattered_walls_are_the_shortest(seed):
+    rng = np.random.default_rng(seed)
+    starts = rng.uniform(-500, 500, (14, 2))
+    lines = np.hstack([starts, starts + rng.uniform(-350, 350, (14, 2))])
+    source, listener = rng.uniform(-600, 600, (2, 2))
+    expected = shortest_by_brute_force(lines, source, listener)
+    if np.isinf(expected):
+        expected = np.linalg.norm(source - listener)
+    heard = arrival(scene_with(lines, source), listener)
+    assert heard.path_length == pytest.approx(expected, rel=0.005)
+
+
+def test_bearing_is_measured_from_the_nose_and_positive_to_the_left():
+    scene = scene_with([], source=(0, 100))
+    bearings = [arrival(scene, facing=facing).bearing for facing in (0, 90, 135)]
+    assert bearings == pytest.approx([90, 0, -45])
+
+
+@pytest.mark.parametrize("source", [(400, -300), (400, 700)])
+def test_a_source_behind_a_wall_is_heard_from_the_doorway(source):
+    scene = scene_with([(300, -2000, 300, 168), (300, 232, 300, 2000)], source)
+    assert arrival(scene).bearing == pytest.approx(np.degrees(np.arctan2(200, 300)), abs=2)
+
+
+def test_the_bearing_never_jumps_on_a_walk_out_of_a_thick_walls_shadow():
+    jamb = [(300, -2000, 300, 0), (300, 0, 332, 0), (332, 0, 332, -2000)]
+    scene = scene_with(jamb, source=(500, -300))
+    bearings = [arrival(scene, (x, 100 + x / 4)).bearing for x in range(-600, 600)]
+    assert np.abs(np.diff(bearings)).max() < 1
+
+
+def test_a_source_that_hangs_on_a_wall_is_heard_round_a_corner():
+    scene = scene_with([(300, -500, 300, 500), (150, -100, 150, 50)], source=(300, 0))
+    assert arrival(scene).path_length == pytest.approx(2 * np.hypot(150, 50), abs=0.1)
+
+
+def test_a_shut_door_turns_sound_to_a_way_round_until_it_opens():
+    # The door is between two bends, so that the sightline through it joins two corners.
+    screens = [(50, -900, 50, 20), (250, -900, 250, 20)]
+    wall, door = [(150, -900, 150, 0), (150, 64, 150, 300)], (150, 0, 150, 64)
+    scene = scene_with([*screens, *wall, door], (300, 0), [SOLID] * 4 + [1])
+    shut = arrival(scene)
+    scene.set_opacity(np.array([SOLID] * 4 + [0]))
+    assert shut.path[:, 1].max() == pytest.approx(300, abs=0.1)
+    assert arrival(scene).path[:, 1].max() == pytest.approx(20, abs=0.1)

@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+import soundfile
+
+from hearing_plugin import Emitter, HearingError
+from hearing_plugin.acoustics.loops import OVERSAMPLING, prepare_loop
+from hearing_plugin.sounds import BUILT_IN, load_sound
+
+
+def tone(hertz, rate):
+    return 0.5 * np.sin(np.arange(rate) * 2 * np.pi * hertz / rate)
+
+
+@pytest.mark.parametrize(
+    ("name", "rate", "channels"),
+    [
+        ("a.wav", 8000, 1),
+        ("é b.WAV", 96000, 2),
+        ("a.flac", 44100, 2),
+        ("a.ogg", 48000, 1),
+        ("a.mp3", 44100, 2),
+    ],
+)
+def test_a_file_keeps_its_pitch_and_level(tmp_path, name, rate, channels):
+    soundfile.write(tmp_path / name, np.tile(tone(1000, rate)[:, None], channels), rate)
+    loop = prepare_loop(*load_sound(tmp_path / name), 22050)[:-1]
+    hertz = np.fft.rfftfreq(len(loop), 1 / (22050 * OVERSAMPLING))
+    assert hertz[np.abs(np.fft.rfft(loop)).argmax()] == pytest.approx(1000, abs=2)
+    assert loop.std() == pytest.approx(0.5 / np.sqrt(2), rel=0.08)
+
+
+def test_what_the_sample_rate_cannot_hold_is_removed_and_not_aliased():
+    assert prepare_loop(*load_sound((tone(15000, 44100), 44100)), 22050).std() < 1e-4
+
+
+@pytest.mark.parametrize(
+    "samples",
+    [np.uint8([192, 64]), np.int16([16384, -16384]), np.int32([2**30, -(2**30)]), [0.5, -0.5]],
+)
+def test_every_sample_type_has_the_same_full_scale(samples):
+    assert load_sound((samples, 8000))[0].tolist() == [0.5, -0.5]
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_built_in_sounds_are_loud_and_in_range(name):
+    samples, _ = load_sound(name)
+    assert samples.std() > 0.2
+    assert np.abs(samples).max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("sound", "message"),
+    [
+        ("absent.wav", "no sound file at absent.wav"),
+        (__file__, "cannot be read as sound"),
+        (np.zeros(10), r"\(samples, rate\) pair"),
+        ((np.zeros(0), 8000), "no samples"),
+        ((np.zeros((2, 100)), 8000), r"\(samples, channels\)"),
+        (([0.0, np.nan], 8000), "NaN"),
+        (([0, 1], 8000), "int64"),
+        (([0.0], 0), "rate of 0"),
+        ((np.zeros(601), 1), "limit is 600 s"),
+    ],
+)
+def test_a_bad_sound_is_refused_with_its_cause(sound, message):
+    with pytest.raises(HearingError, match=message):
+        load_sound(sound)
+
+
+@pytest.mark.parametrize(
+    "options", [{"at": (1, 2, 3)}, {"at": None}, {"at": (np.nan, 0)}, {"at": (0, 0), "gain": -1}]
+)
+def test_an_impossible_emitter_is_refused(options):
+    with pytest.raises(HearingError):
+        Emitter("noise", **options)
