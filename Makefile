@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TORCH := torch==2.13.0
+
+.PHONY: demo test lint benchmark clean
+
+demo: .venv/base
+	$(BIN)/playsense demo
+
+test: .venv/dev
+	$(BIN)/pytest
+
+lint: .venv/dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/base
+	$(BIN)/python benchmarks/hearing.py
+
+clean:
+	rm -rf .venv build *.egg-info
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+# Each of these files marks a set of packages as installed.
+.venv/base: pyproject.toml setup.py | $(BIN)/pip
+	$(BIN)/pip install --editable .
+	touch $@
+
+.venv/dev: pyproject.toml setup.py | $(BIN)/pip
+	$(BIN)/pip install $(TORCH) --editable ".[train,dev]"
+	touch .venv/base $@

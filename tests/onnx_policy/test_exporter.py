@@ -1,0 +1,67 @@
+import copy
+
+import numpy as np
+import onnx
+import pytest
+import torch
+
+from onnx_policy import ExportError, Policy
+from onnx_policy.exporter import export
+
+EXAMPLE = {"x": np.float32([[1, 2], [3, 4], [5, 6]])}
+
+
+class Function(torch.nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.function = function
+
+    def forward(self, x):
+        return self.function(x)
+
+
+@pytest.mark.parametrize("batch_size", [1, 2, 17])
+def test_the_file_computes_what_torch_does(agent, policy_file, observations, batch_size):
+    batch = observations(batch_size, seed=1)
+    expected = copy.deepcopy(agent).eval()(**{n: torch.from_numpy(x) for n, x in batch.items()})
+    found = Policy(policy_file)(batch)
+    np.testing.assert_allclose(found["scores"], expected["scores"].detach(), atol=1e-5)
+    np.testing.assert_array_equal(found["action"], expected["action"])
+
+
+def test_the_module_is_left_as_it_was(agent, policy_file):
+    assert agent.training
+
+
+def test_it_is_one_valid_file_that_tells_nothing_of_its_author(policy_file):
+    onnx.checker.check_model(policy_file)
+    assert list(policy_file.parent.iterdir()) == [policy_file]
+    assert b"conftest" not in policy_file.read_bytes()
+
+
+def test_a_lone_tensor_is_called_output(tmp_path):
+    export(Function(lambda x: x * 2), EXAMPLE, tmp_path / "new" / "a.onnx")
+    assert Policy(tmp_path / "new" / "a.onnx")(EXAMPLE)["output"][0].tolist() == [2, 4]
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda x: x + torch.rand_like(x), "'output' differs from torch by"),
+        (lambda x: x + 1 if x.sum() > 0 else x, "could not trace"),
+        (lambda x: x.sum(dim=1).tolist(), "returned a list"),
+    ],
+)
+def test_a_failed_export_leaves_the_earlier_file(tmp_path, function, message):
+    path = tmp_path / "a.onnx"
+    path.write_bytes(b"earlier")
+    with pytest.raises(ExportError, match=message):
+        export(Function(function), EXAMPLE, path)
+    assert list(tmp_path.iterdir()) == [path]
+    assert path.read_bytes() == b"earlier"
+
+
+@pytest.mark.parametrize("example", [EXAMPLE["x"], {}, {"x": np.zeros(2), "y": np.zeros(3)}])
+def test_an_example_that_is_no_batch_is_refused(tmp_path, example):
+    with pytest.raises(ExportError, match="dict of arrays"):
+        export(Function(abs), example, tmp_path / "a.onnx")
