@@ -19,6 +19,7 @@ from robocup_bridge.protocol.commands import (
     Reconnect,
     SynchSee,
 )
+from robocup_bridge.protocol.message import UNSTATED_VERSION
 from robocup_bridge.protocol.replies import Joined, Rejoined
 from robocup_bridge.protocol.see import See
 from robocup_bridge.recording import read_recording
@@ -62,6 +63,7 @@ def read_decisions(path: str | os.PathLike[str]) -> Iterator[Decision]:
 class _Follower:
     """What is known so far of one recorded client."""
 
+    request: Init | Reconnect | None = None  # It counts only once the server has accepted it.
     side: Side | None = None
     team: str | None = None
     see: See | None = None
@@ -72,13 +74,12 @@ class _Follower:
         match message:
             case See():
                 self.see = message
-            case Init(team, version) if self.side is None:
-                self.team = team
-                self.habits = Habits(protocol=version) if version and version >= 1 else Habits()
-            case Reconnect(team):
-                self.team = team
-            case Joined(side) | Rejoined(side):
-                self.side = side
+            case Init() | Reconnect():
+                self.request = message
+            case Joined(side) | Rejoined(side) if self.request:
+                self.side, self.team, self.see = side, self.request.team, None
+                if isinstance(self.request, Init):
+                    self.habits = Habits(protocol=max(self.request.version or UNSTATED_VERSION, 1))
             case ChangeView(width, quality):
                 self.habits = replace(self.habits, view_width=width, view_quality=quality or "high")
             case SynchSee():

@@ -70,8 +70,8 @@ class SoccerPolicy:
     def _check_fit(self) -> None:
         if self._policy.metadata["views_version"] != VIEWS_VERSION:
             raise ValueError("it learned from views that another release drew")
-        if any(self._policy.inputs.get(name, _VIEW) != _VIEW for name in VIEW_NAMES) or not (
-            self._policy.inputs.keys() <= set(VIEW_NAMES)
+        if any(
+            name not in VIEW_NAMES or spec != _VIEW for name, spec in self._policy.inputs.items()
         ):
             raise ValueError(f"its inputs must be {' and '.join(VIEW_NAMES)}, each {_VIEW}")
         count, width = self._policy.outputs["parameters"].shape

@@ -92,7 +92,7 @@ def _read_line(line: str, where: str) -> Datagram | None:
             raise EOFError from None
         raise RecordingError(
             f"{where} is not a recorded datagram: {line.strip()[:40]!r}.\n"
-            'Each line of a recording is a JSON object with "ms", "who", "dir" and "text".'
+            'Each line is a JSON object of "ms", "who", "dir" (send or recv) and "text" (Latin-1).'
         ) from None
     raise RecordingError(
         f"{where}: the recording is in format {version}, and this release reads up to "

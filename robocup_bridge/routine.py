@@ -80,7 +80,8 @@ class Routine:
         self.play_mode = call
         if goal := _GOAL.fullmatch(call):
             self.goals[goal[1]] = int(goal[2])
-        self._must_move = bool(goal) or call == "before_kick_off"
+        if goal or call == "before_kick_off":
+            self._must_move = True
 
     def _body_commands(self) -> list[Command]:
         if self._cycle < self._due_cycle:

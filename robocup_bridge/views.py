@@ -48,7 +48,8 @@ class Camera(NamedTuple):
 FULL = Camera(2.0, 250.0, True, (0.6, 1.5, 4.0, 4.0, 4.0, 4.5, 4.5, 2.2))
 ZOOMED = Camera(25.6, SIZE / 2, False, (1.5, 4.0, 9.0, 9.0, 9.0, 12.0, 12.0, 5.0))
 
-_EMPTY_PITCH = np.full((SIZE, SIZE, 3), GRASS, np.uint8)
+# One block for both views: two would make the allocator return their pages on every call.
+_EMPTY_VIEWS = np.full((2, SIZE, SIZE, 3), GRASS, np.uint8)
 
 
 def render_views(see: See, side: Side, team: str) -> tuple[Image, Image]:
@@ -63,7 +64,7 @@ def render_views(see: See, side: Side, team: str) -> tuple[Image, Image]:
     teams = see.objects["team"]
     own_goal = _LEFT_GOAL if side == "l" else _RIGHT_GOAL
     roles = _roles(see.objects, teams == team.encode(), teams == b"", own_goal)
-    full, zoomed = _EMPTY_PITCH.copy(), _EMPTY_PITCH.copy()
+    full, zoomed = _EMPTY_VIEWS.copy()
     _draw(full, FULL, see.objects, roles)
     _draw(zoomed, ZOOMED, see.objects, roles)
     return full, zoomed
@@ -148,7 +149,10 @@ def _pixels_within(centre: float, reach: float) -> range:
 
 @njit(cache=True)
 def _blend(image: Image, row: int, column: int, colour: tuple[int, ...], cover: float) -> None:
-    if cover > 0.0:
+    if cover >= 1.0:
+        for channel in range(3):
+            image[row, column, channel] = colour[channel]
+    elif cover > 0.0:
         for channel in range(3):
             under = float(image[row, column, channel])
-            image[row, column, channel] = under + min(cover, 1.0) * (colour[channel] - under) + 0.5
+            image[row, column, channel] = under + cover * (colour[channel] - under) + 0.5

@@ -34,6 +34,7 @@ class Train(Command):
 
     def run(self) -> Report:
         _require_positive("--examples", self.examples)
+        self.learner.check()
         _require_writable(self.out, ".onnx", self.overwrite)
         from playsense.soccer.training import train
 

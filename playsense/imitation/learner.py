@@ -1,12 +1,14 @@
 """Learning an expert's commands, and their parameters, from the images that it saw."""
 
-from collections.abc import Mapping, Sequence
-from typing import Protocol
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn.functional import cross_entropy, smooth_l1_loss
 from tqdm import tqdm
 
 from playsense.imitation.network import Chooser, Encoder, Imitator
@@ -14,6 +16,7 @@ from playsense.imitation.palette import find_palette
 from playsense.imitation.settings import ImitationSettings
 
 _PALETTE_EXAMPLES = 400
+_BATCHES_A_DRAW = 200
 _PRECISION = 0.01  # Below this share of a parameter's spread, an error counts by its square.
 
 
@@ -31,8 +34,17 @@ class Example(Protocol):
         """What it saw, each (height, width, 3)."""
 
 
+class _Lessons(NamedTuple):
+    """Examples as tensors, with a row for each."""
+
+    features: Tensor
+    labels: Tensor
+    parameters: Tensor
+
+
 def learn(examples: Sequence[Example], settings: ImitationSettings) -> Imitator:
     """Find the pictures' colours, locate them in each example once, and fit a network to that."""
+    settings.check()
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(settings.seed)
         encoder = _make_encoder(examples)
@@ -44,7 +56,7 @@ def learn(examples: Sequence[Example], settings: ImitationSettings) -> Imitator:
         spread = _mean_by_label((parameters - centre[labels]).abs(), labels)
         _, keypoints, features_each = features.shape
         chooser = Chooser(keypoints, features_each, centre, spread, settings.hidden_units)
-        _fit(chooser, features, labels, parameters, settings)
+        _fit(chooser, _Lessons(features, labels, parameters), settings)
     return Imitator(encoder, chooser).eval()
 
 
@@ -61,7 +73,9 @@ def _encode(encoder: Encoder, examples: Sequence[Example]) -> Tensor:
         return encoder.forward(images)[0]
 
     features = torch.empty(len(examples), *encode(examples[0]).shape)
-    for index, example in enumerate(tqdm(examples, "looking", unit="example", disable=None)):
+    for index, example in enumerate(
+        tqdm(examples, "looking", unit="example", leave=False, disable=None)
+    ):
         features[index] = encode(example)
     return features
 
@@ -77,36 +91,47 @@ def _mean_by_label(values: Tensor, labels: Tensor) -> Tensor:
     return torch.stack(each).nan_to_num()
 
 
-def _fit(
-    chooser: Chooser,
-    features: Tensor,
-    labels: Tensor,
-    parameters: Tensor,
-    settings: ImitationSettings,
-) -> None:
+def _fit(chooser: Chooser, lessons: _Lessons, settings: ImitationSettings) -> None:
     optimiser = torch.optim.Adam(chooser.parameters(), fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, settings.learning_rate, settings.updates + 1, pct_start=0.1
     )
-    for _ in tqdm(range(settings.updates), "learning", unit="update", disable=None):
-        batch = torch.randint(len(labels), (settings.batch_size,))
-        label, wanted = labels[batch], parameters[batch]
-        choice = chooser(features[batch])
-
-        # Only the command that the expert gave has known parameters. An absolute error follows
-        # the median, so the odd command that answered an older picture does not drag the rest.
-        given = choice.parameters[torch.arange(len(batch)), label]
-        error = (given - wanted.nan_to_num()) / chooser.spread[label].clamp(min=1e-6)
-        error = error * wanted.isfinite()
-        loss = (
-            nn.functional.cross_entropy(choice.logits, label)
-            + nn.functional.smooth_l1_loss(error, torch.zeros_like(error), beta=_PRECISION)
-            + settings.sparsity * _cost_of_heeding(chooser)
-        )
+    batches = itertools.islice(_batches(chooser, lessons, settings.batch_size), settings.updates)
+    for batch in tqdm(
+        batches, "learning", settings.updates, unit="update", leave=False, disable=None
+    ):
+        command_loss, parameter_loss = _losses(chooser, batch)
+        loss = (command_loss + parameter_loss).mean()
+        loss += settings.sparsity * _cost_of_heeding(chooser)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
         schedule.step()
+
+
+def _batches(chooser: Chooser, lessons: _Lessons, size: int) -> Iterator[_Lessons]:
+    """Half uniform, and half by how wrong the parameters still are, so that rare ones are learned.
+
+    A wrong command earns no extra turns: it is often the expert's, who acted on an older picture.
+    """
+    while True:
+        with torch.no_grad():
+            wrongness = _losses(chooser, lessons)[1].clamp(1e-6, 1.0)
+        drawn = torch.multinomial(wrongness + wrongness.mean(), _BATCHES_A_DRAW * size, True)
+        for rows in drawn.split(size):
+            yield _Lessons(*(column[rows] for column in lessons))
+
+
+def _losses(chooser: Chooser, lessons: _Lessons) -> tuple[Tensor, Tensor]:
+    """For each example, the loss on the choice of command and the loss on its parameters."""
+    features, labels, wanted = lessons
+    choice = chooser.forward(features)
+    given = choice.parameters[torch.arange(len(labels)), labels]  # Only these have a teacher.
+    error = (given - wanted.nan_to_num()) / chooser.spread[labels].clamp(min=1e-6)
+    error = error * wanted.isfinite()
+    # An absolute error follows the median, which a few stray commands do not drag.
+    misses = smooth_l1_loss(error, torch.zeros_like(error), reduction="none", beta=_PRECISION)
+    return cross_entropy(choice.logits, labels, reduction="none"), misses.mean(dim=1)
 
 
 def _cost_of_heeding(chooser: Chooser) -> Tensor:

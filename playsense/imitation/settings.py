@@ -20,7 +20,8 @@ class ImitationSettings:
     sparsity: float = 0.02
     """The price of heeding one more colour. It keeps a few examples from teaching coincidences."""
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
+        """Raise UsageError for a value that makes no sense."""
         for name in ("updates", "batch_size", "learning_rate", "hidden_units"):
             if not getattr(self, name) > 0:
                 raise UsageError(f"{name} must be above 0, not {getattr(self, name)}.")

@@ -29,7 +29,7 @@ def evaluate(policy: SoccerPolicy, recordings: Paths, examples: int, seed: int) 
     sample = draw_sample(recordings, examples, seed)
     pairs: list[tuple[str, str]] = []
     errors: dict[str, list[float]] = defaultdict(list)
-    for decision in tqdm(sample.decisions, "testing", unit="example", disable=None):
+    for decision in tqdm(sample.decisions, "testing", unit="example", leave=False, disable=None):
         wanted = decision.command
         options = policy.consider(*render_views(decision.see, decision.side, decision.team))
         pairs.append((wanted.head, options[0].head))

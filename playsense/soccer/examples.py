@@ -31,7 +31,7 @@ def draw_sample(recordings: Paths, size: int, seed: int) -> Sample:
     habits: Counter[Habits] = Counter()
     pauses: Counter[int] = Counter()
     files = find_recordings(recordings)
-    for file in tqdm(files, "reading", unit="file", disable=None):
+    for file in tqdm(files, "reading", unit="file", leave=False, disable=None):
         for decision in read_decisions(file):
             sampler.offer(decision.command.head, decision)
             habits[decision.habits] += 1

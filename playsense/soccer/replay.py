@@ -28,6 +28,7 @@ _WIDTH, _HEIGHT = 2 * SIZE + 3 * _GAP, SIZE + 3 * _LINE + 2 * _GAP
 _PAPER, _INK, _FAINT = (24, 24, 28), (235, 235, 235), (160, 160, 168)
 _AGREES, _DIFFERS = (120, 220, 130), (255, 130, 110)
 _LEGEND = {
+    "self": views.LINE,
     "ball": views.BALL,
     "teammate": views.TEAMMATE,
     "opponent": views.OPPONENT,
@@ -62,7 +63,7 @@ def replay(
     backdrop = _draw_backdrop()
     count = agreed = 0
     with VideoWriter(video, fps=1000 / CYCLE_MS / policy.habits.cycles_per_decision) as writer:
-        for decision in tqdm(shown, "filming", unit="frame", disable=None):
+        for decision in tqdm(shown, "filming", unit="frame", leave=False, disable=None):
             seen = render_views(decision.see, decision.side, decision.team)
             chosen = policy.consider(*seen)[0]
             writer.write(_draw_frame(backdrop, seen, decision, chosen))
@@ -95,7 +96,7 @@ def _draw_backdrop() -> Picture.Image:
     for name, role in _LEGEND.items():
         pen.ellipse((x_legend, y + 3, x_legend + 9, y + 12), views.COLOURS[role])
         pen.text((x_legend + 14, y), name, _FAINT, _SMALL)
-        x_legend += pen.textlength(name, _SMALL) + 32
+        x_legend += pen.textlength(name, _SMALL) + 26
     return backdrop
 
 
@@ -115,4 +116,5 @@ def _draw_frame(
 
 
 def _caption(command: BodyCommand) -> str:
-    return " ".join([command.head, *(f"{value:z.1f}" for value in parameters_of(command).values())])
+    values = ", ".join(f"{value:z.1f}" for value in parameters_of(command).values())
+    return f"{command.head} {values}"

@@ -56,7 +56,7 @@ def encode(message: Message, version: int = LATEST_VERSION) -> bytes:
     """
     try:
         return message.write(version).encode("latin-1") + b"\0"
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise ProtocolError(f"Cannot send {message!r:.80}: {error}.") from None
 
 
