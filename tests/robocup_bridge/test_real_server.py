@@ -1,0 +1,116 @@
+"""`play` on a real rcssserver, found on PATH, and against the Java Krislet in PLAYSENSE_KRISLET."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from robocup_bridge import ServerError, play
+
+pytestmark = pytest.mark.skipif(not shutil.which("rcssserver"), reason="rcssserver is not on PATH")
+
+
+def free_ports(count):
+    with contextlib.ExitStack() as stack:
+        probes = [stack.enter_context(socket.socket(type=socket.SOCK_DGRAM)) for _ in range(count)]
+        for probe in probes:
+            probe.bind(("127.0.0.1", 0))
+        return [probe.getsockname()[1] for probe in probes]
+
+
+def wait_for_an_answer(port):
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.settimeout(0.1)
+        for _ in range(600):
+            probe.sendto(b"(hello)\0", ("127.0.0.1", port))
+            with contextlib.suppress(TimeoutError):
+                probe.recv(8192)
+                return
+    pytest.fail("rcssserver did not start")
+
+
+@pytest.fixture
+def spawn(tmp_path):
+    with contextlib.ExitStack() as stack:
+
+        def spawn(command, log):
+            output = stack.enter_context((tmp_path / log).open("a"))
+            environment = os.environ | {"RCSS_CONF_DIR": str(tmp_path)}
+            process = stack.enter_context(
+                subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=output)
+            )
+            stack.callback(process.kill)
+            return process
+
+        yield spawn
+
+
+@pytest.fixture
+def start_server(spawn):
+    def start_server(**options):
+        ports = dict(zip(("port", "coach_port", "olcoach_port"), free_ports(3), strict=True))
+        options |= ports | {"nr_extra_halfs": 0, "penalty_shoot_outs": "false"}
+        process = spawn(["rcssserver", *(f"server::{k}={v}" for k, v in options.items())], "log")
+        wait_for_an_answer(ports["port"])
+        return process, f"127.0.0.1:{ports['port']}"
+
+    return start_server
+
+
+def official_score(server, folder):
+    server.wait(timeout=60)
+    return (folder / "log").read_text().partition("Score: ")[2].splitlines()[0]
+
+
+def test_eleven_on_the_right_play_both_halves_in_synchronous_mode(start_server, krislet, tmp_path):
+    server, address = start_server(
+        synch_mode="true", auto_mode="true", half_time=60, connect_wait=60, game_over_wait=10
+    )
+    seated, calls = threading.Event(), []
+    with ThreadPoolExecutor() as pool:
+        left = pool.submit(play, krislet, address, "One", 1, on_step=lambda _: seated.set())
+        assert seated.wait(60)
+        right = play(krislet, address, "Eleven", 11, on_step=calls.append)
+
+    assert (right.side, right.time, right.errors, left.result().errors) == ("r", 1200, (), ())
+    assert any(state.play_mode == "before_kick_off" and state.time == 600 for state in calls)
+    assert right.goals[1] > 0
+    assert official_score(server, tmp_path) == "{} - {}".format(*right.goals)
+
+
+@pytest.mark.skipif("PLAYSENSE_KRISLET" not in os.environ, reason="PLAYSENSE_KRISLET is not set")
+def test_five_play_five_java_krislets_in_real_time(start_server, spawn, krislet, tmp_path):
+    server, address = start_server(
+        auto_mode="true", half_time=8, connect_wait=60, kick_off_wait=10, game_over_wait=10
+    )
+    host, port = address.split(":")
+    for _ in range(5):
+        classes = os.environ["PLAYSENSE_KRISLET"]
+        spawn(["java", "-cp", classes, "Krislet", "-host", host, "-port", port], "java")
+    result = play(krislet, address, "Learned", 5)
+
+    assert (result.time, result.errors) == (160, ())
+    assert result.decisions > 5 * 160 / 4
+    assert official_score(server, tmp_path) == "{} - {}".format(*result.goals)
+    assert "(Krislet3 5) connected" in (tmp_path / "log").read_text()
+
+
+def test_a_twelfth_player_is_told_that_the_team_is_full(start_server, krislet):
+    _, address = start_server()
+
+    def add_a_player(state):
+        play(krislet, address, "Us", 1)
+
+    with pytest.raises(ServerError, match="The team is full"):
+        play(krislet, address, "Us", 11, on_step=add_a_player)
+
+
+def test_a_server_that_dies_ends_the_match_with_an_error(start_server, krislet):
+    server, address = start_server()
+    with pytest.raises(ServerError, match="went away"):
+        play(krislet, address, "Us", 3, on_step=lambda state: server.kill())
