@@ -17,7 +17,7 @@ lint: .venv/dev
 	$(BIN)/lint-imports
 
 benchmark: .venv/base
-	$(BIN)/python benchmarks/hearing.py
+	$(BIN)/python benchmarks/hearing.py $(if $(OPENAL),--openal "$(OPENAL)")
 
 clean:
 	rm -rf .venv build *.egg-info

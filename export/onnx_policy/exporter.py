@@ -89,6 +89,17 @@ def _run(module: torch.nn.Module, batch: Batch) -> Batch:
     return dict(outputs)
 
 
+class _ByPosition(torch.nn.Module):
+    """One plain signature for the tracer, whichever way the module takes its keywords."""
+
+    def __init__(self, module: torch.nn.Module, names: list[str]) -> None:
+        super().__init__()
+        self.module, self.names = module, names
+
+    def forward(self, tensors: list[torch.Tensor]) -> Any:
+        return self.module(**dict(zip(self.names, tensors, strict=True)))
+
+
 def _trace(module: torch.nn.Module, batch: Batch) -> onnx.ModelProto:
     batch = _resized(batch, 2)  # A batch of 1 would be taken for a constant.
     output_names = list(_run(module, batch))
@@ -96,10 +107,11 @@ def _trace(module: torch.nn.Module, batch: Batch) -> onnx.ModelProto:
     try:
         with _quiet_exporter():
             program = torch.onnx.export(
-                module,
-                kwargs=batch,
+                _ByPosition(module, list(batch)).eval(),
+                (list(batch.values()),),
+                input_names=list(batch),
                 output_names=output_names,
-                dynamic_shapes=_for_arguments(module, batch, batch_axis),
+                dynamic_shapes=([batch_axis] * len(batch),),
                 opset_version=OPSET,
                 dynamo=True,
                 verbose=False,
@@ -115,13 +127,6 @@ def _trace(module: torch.nn.Module, batch: Batch) -> onnx.ModelProto:
     model.ir_version = IR_VERSION
     _drop_debug_notes(model.graph)
     return model
-
-
-def _for_arguments(module: torch.nn.Module, batch: Batch, axes: dict[int, Any]) -> Any:
-    shapes = torch.export.ShapesCollection()
-    for tensor in batch.values():
-        shapes[tensor] = axes
-    return shapes.dynamic_shapes(module, (), batch)
 
 
 def _drop_debug_notes(graph: onnx.GraphProto) -> None:

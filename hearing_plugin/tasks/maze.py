@@ -17,6 +17,7 @@ from hearing_plugin.tasks.udmf import PLAYER_START, Thing, map_wad, walls_of
 from hearing_plugin.wrapper import Observation, audio_space
 
 GOAL = 20_000  # Its editor number in goal.decorate.
+COST_PER_TIC = 0.002
 MAX_SIDE = 64
 SPLITS = ("train", "test")
 
@@ -25,9 +26,8 @@ class MazeEnv(gymnasium.Env[Observation, np.int64]):
     """A new maze in each episode, with a red pillar somewhere in it that hums.
 
     The observation is "screen", uint8 (120, 160, 3), and "audio", int16 (samples in a step, 2).
-    The actions turn left, turn right, go forward and go back. Touching the pillar ends the
-    episode with a reward of 1, and nothing else is rewarded. `info` holds "maze_seed", "tics" and
-    "is_success".
+    The actions turn left, turn right, go forward and go back. Each tic costs 0.002, and touching
+    the pillar earns 1 and ends the episode. `info` holds "maze_seed", "tics" and "is_success".
 
     Args:
         size: Rooms along each side, or columns and rows.
@@ -105,7 +105,8 @@ class MazeEnv(gymnasium.Env[Observation, np.int64]):
         self._tics += tics
         success = self.game.get_game_variable(vizdoom.GameVariable.ITEMCOUNT) > 0
         out_of_time = self._tics >= self.time_limit and not success
-        return self._observe(), float(success), success, out_of_time, self._info(success)
+        reward = success - COST_PER_TIC * tics
+        return self._observe(), reward, success, out_of_time, self._info(success)
 
     def render(self) -> Any:
         """Return the screen, in the render mode "rgb_array"."""

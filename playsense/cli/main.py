@@ -48,7 +48,7 @@ def _parse(arguments: Sequence[str] | None) -> Command:
     return command
 
 
-def _one_of(commands: Mapping[str, type[Command]]) -> Any:
+def _one_of(commands: Mapping[str, type]) -> Any:
     return Union[tuple(map(_subcommand, commands, commands.values()))]  # noqa: UP007
 
 

@@ -1,6 +1,5 @@
 """`playsense soccer`: learn a player from recordings, judge it, film it and field it."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
@@ -9,12 +8,12 @@ from typing import Annotated
 
 from tyro.conf import Positional, arg
 
+from playsense.cli.arguments import PolicyArgument, require_at_least, require_writable
 from playsense.cli.command import Command, Report, table
 from playsense.errors import UsageError
 from playsense.imitation.settings import ImitationSettings
 from playsense.policies import locate
 
-PolicyArgument = Positional[Annotated[str, arg(metavar="POLICY")]]
 RecordingsArgument = Positional[Annotated[tuple[Path, ...], arg(metavar="RECORDING...")]]
 
 
@@ -33,9 +32,9 @@ class Train(Command):
     learner: ImitationSettings = field(default_factory=ImitationSettings)
 
     def run(self) -> Report:
-        _require_positive("--examples", self.examples)
+        require_at_least(1, "--examples", self.examples)
         self.learner.check()
-        _require_writable(self.out, ".onnx", self.overwrite)
+        require_writable("--out", self.out, self.overwrite)
         from playsense.soccer.training import train
 
         sample = train(self.recordings, self.out, self.examples, self.learner)
@@ -66,7 +65,8 @@ class Eval(Command):
     """Fixes the sample."""
 
     def run(self) -> Report:
-        _require_positive("--examples", self.examples)
+        require_at_least(1, "--examples", self.examples)
+        require_at_least(0, "--seed", self.seed)
         from playsense.soccer.evaluation import evaluate
         from robocup_bridge import SoccerPolicy
 
@@ -159,8 +159,8 @@ class Replay(Command):
 
     def run(self) -> Report:
         if self.decisions is not None:
-            _require_positive("--decisions", self.decisions)
-        _require_writable(self.out, ".mp4", self.overwrite)
+            require_at_least(1, "--decisions", self.decisions)
+        require_writable("--out", self.out, self.overwrite)
         from playsense.soccer.replay import replay
         from robocup_bridge import SoccerPolicy
 
@@ -176,22 +176,6 @@ class Replay(Command):
 
 
 COMMANDS = {"train": Train, "eval": Eval, "play": Play, "replay": Replay}
-
-
-def _require_positive(option: str, value: int) -> None:
-    if value < 1:
-        raise UsageError(f"{option} must be at least 1, not {value}.")
-
-
-def _require_writable(path: Path, suffix: str, overwrite: bool) -> None:
-    """Refuse before the long work, not after it."""
-    if path.is_dir():
-        raise UsageError(f"{path} is a folder. Give --out the name of a {suffix} file.")
-    if path.exists() and not overwrite:
-        raise UsageError(f"{path} exists already. Give another --out, or add --overwrite.")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise UsageError(f"Nothing can be written in {folder}. Give another --out.")
 
 
 def _counts(counts: Mapping[str, int]) -> str:

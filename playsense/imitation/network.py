@@ -74,6 +74,6 @@ class Imitator(nn.Module):
         self.encoder = encoder
         self.chooser = chooser
 
-    def forward(self, images: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    def forward(self, **images: Tensor) -> dict[str, Tensor]:
         choice = self.chooser(self.encoder(images))
         return {"probabilities": choice.logits.softmax(dim=1), "parameters": choice.parameters}

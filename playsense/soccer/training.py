@@ -6,11 +6,9 @@ from dataclasses import asdict
 from typing import NamedTuple
 
 import numpy as np
-from torch import Tensor, nn
 
 from onnx_policy.exporter import export
 from playsense.imitation.learner import learn
-from playsense.imitation.network import Imitator
 from playsense.imitation.settings import ImitationSettings
 from playsense.soccer.examples import Paths, Sample, draw_sample, parameters_of
 from robocup_bridge import render_views
@@ -33,17 +31,6 @@ class _Example(NamedTuple):
         return dict(zip(VIEW_NAMES, views, strict=True))
 
 
-class _TwoViews(nn.Module):
-    """Names the inputs of the policy file."""
-
-    def __init__(self, imitator: Imitator) -> None:
-        super().__init__()
-        self.imitator = imitator
-
-    def forward(self, full: Tensor, zoomed: Tensor) -> dict[str, Tensor]:
-        return self.imitator.forward({"full": full, "zoomed": zoomed})
-
-
 def train(
     recordings: Paths, out: str | os.PathLike[str], examples: int, settings: ImitationSettings
 ) -> Sample:
@@ -57,7 +44,7 @@ def train(
     batch = {name: np.stack([images[name] for images in shown]) for name in VIEW_NAMES}
     training = {"examples": examples, "available": sample.available, **asdict(settings)}
     metadata = {**soccer_metadata(commands, sample.habits), "training": training}
-    export(_TwoViews(imitator), batch, out, metadata)
+    export(imitator, batch, out, metadata)
     return sample
 
 

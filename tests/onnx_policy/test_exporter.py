@@ -39,6 +39,16 @@ def test_it_is_one_valid_file_that_tells_nothing_of_its_author(policy_file):
     assert b"conftest" not in policy_file.read_bytes()
 
 
+def test_forward_may_take_any_keywords(tmp_path):
+    class Difference(torch.nn.Module):
+        def forward(self, **inputs):
+            return inputs["a"] - inputs["b"]
+
+    example = {"b": EXAMPLE["x"], "a": EXAMPLE["x"] * 3}
+    export(Difference(), example, tmp_path / "a.onnx")
+    assert Policy(tmp_path / "a.onnx")(example)["output"][0].tolist() == [2, 4]
+
+
 def test_a_lone_tensor_is_called_output(tmp_path):
     export(Function(lambda x: x * 2), EXAMPLE, tmp_path / "new" / "a.onnx")
     assert Policy(tmp_path / "new" / "a.onnx")(EXAMPLE)["output"][0].tolist() == [2, 4]

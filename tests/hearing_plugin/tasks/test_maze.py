@@ -68,7 +68,8 @@ def test_following_the_true_bearing_reaches_a_red_pillar(size):
                 most_red = max(most_red, (red > 2 * (green + blue) + 60).mean())
                 action = steer(env.unwrapped.hearing)
                 observation, reward, terminated, truncated, info = env.step(action)
-            assert (reward, terminated, truncated, info["is_success"]) == (1, True, False, True)
+            assert (terminated, truncated, info["is_success"]) == (True, False, True)
+            assert reward == pytest.approx(1 - 2 * 0.002)
             assert most_red > 0.05
 
 

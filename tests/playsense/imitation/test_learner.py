@@ -50,7 +50,7 @@ def test_it_learns_commands_and_parameters_despite_a_distraction():
     imitator = learn(list(hunts(300, seed=0)), ImitationSettings(updates=1500))
     unseen = list(hunts(150, seed=1))
     with torch.no_grad():
-        outputs = imitator({"screen": torch.from_numpy(np.stack([h.screen for h in unseen]))})
+        outputs = imitator(screen=torch.from_numpy(np.stack([h.screen for h in unseen])))
 
     chosen = outputs["probabilities"].argmax(dim=1).numpy()
     assert np.mean(chosen == [hunt.label for hunt in unseen]) > 0.95

@@ -1,0 +1,1 @@
+"""Training, scoring and filming agents in the ViZDoom tasks."""

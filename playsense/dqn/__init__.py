@@ -1,0 +1,1 @@
+"""Deep Q-learning from pixels and waveforms. Start with `training`."""

@@ -1,0 +1,76 @@
+"""The fixed first layers of a network, which turn raw observations into small features.
+
+They hold no weights to learn, so a replay memory can store what they give. They are still part of
+the network: the exported policy takes the raw screen and the raw waveform.
+"""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+
+class Retina(nn.Module):
+    """Shrinks a screen, uint8 (batch, height, width, channels), to a fifth of its size."""
+
+    STRIDE = 5
+
+    def forward(self, screen: Tensor) -> Tensor:
+        middle = self.STRIDE // 2
+        return screen[:, middle :: self.STRIDE, middle :: self.STRIDE]
+
+
+class Cochlea(nn.Module):
+    """Compares the ears over the end of a waveform, int16 (batch, samples, 2).
+
+    In each band it gives the difference in level, the difference in phase (as a cosine and a
+    sine) and the band's share of the sound. One more number is the overall level. Each is of
+    order 1, and all are 0 in silence.
+    """
+
+    WINDOW = 128
+    FRAMES = 8
+    BAND_EDGES = (1, 3, 5, 7, 9, 12, 15, 18, 22, 26, 30, 35, 40, 45, 51, 57, 64)  # In DFT bins.
+    FLOOR = 1.0  # The power of a signal as small as int16's step.
+
+    dft: Tensor
+    bands: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        # The DFT is a matrix because ONNX Runtime's own STFT is very slow.
+        bins = torch.arange(self.BAND_EDGES[0], self.BAND_EDGES[-1])
+        phase = torch.outer(torch.arange(self.WINDOW), bins) * math.tau / self.WINDOW
+        window = torch.hann_window(self.WINDOW)[:, None]
+        dft = torch.cat([phase.cos(), phase.sin()], dim=1) * window / window.norm()
+        edges = torch.tensor(self.BAND_EDGES)
+        member = ((bins[:, None] >= edges[:-1]) & (bins[:, None] < edges[1:])).float()
+        self.register_buffer("dft", dft, persistent=False)
+        self.register_buffer("bands", member / member.sum(dim=0), persistent=False)
+
+    def forward(self, audio: Tensor) -> Tensor:
+        frames = min(self.FRAMES, audio.shape[1] // self.WINDOW)
+        recent = audio[:, -frames * self.WINDOW :].float().transpose(1, 2)
+        real, imaginary = (recent.unflatten(2, (frames, -1)) @ self.dft).chunk(2, dim=3)
+
+        power = self._in_bands(real * real + imaginary * imaginary) + self.FLOOR
+        in_phase = self._in_bands(real[:, 0] * real[:, 1] + imaginary[:, 0] * imaginary[:, 1])
+        quadrature = self._in_bands(real[:, 0] * imaginary[:, 1] - imaginary[:, 0] * real[:, 1])
+
+        left, right = power.log().unbind(dim=1)
+        both = (left + right) / 2
+        level = both.mean(dim=1, keepdim=True)
+        amplitude = both.exp()
+        return torch.cat(
+            [
+                (left - right) / 2,
+                in_phase / amplitude,
+                quadrature / amplitude,
+                (both - level) / 4,
+                level / 8,
+            ],
+            dim=1,
+        )
+
+    def _in_bands(self, products: Tensor) -> Tensor:
+        return products.mean(dim=-2) @ self.bands
