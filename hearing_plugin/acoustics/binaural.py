@@ -20,7 +20,7 @@ FADES_PER_BLOCK = 5  # A cross-fade lasts 5.7 ms.
 FASTEST_SLIDE = 0.25
 """A delay that changes faster than this (in seconds a second) is a teleport, not a movement."""
 
-_VECTOR = 32  # Buffers are padded to this many samples, to spare the filter a scalar tail.
+_VECTOR = 16  # Buffers are padded to this many samples, to spare the filter a scalar tail.
 _FIXED_ONE = 2.0**32  # Positions in a loop are 32.32 fixed point.
 
 
@@ -28,7 +28,9 @@ class Voices(NamedTuple):
     """What each source carries from one block to the next."""
 
     arrival: NDArray[Any]  # ARRIVAL, as last heard.
-    history: NDArray[np.float32]  # (sources, head.memory): the latest samples before the head.
+    history: NDArray[
+        np.float32
+    ]  # (sources, taps + longest lag - 1): the latest samples before the head.
 
 
 @njit(cache=True)
@@ -43,9 +45,10 @@ def render(
     """Fill `mix` (blocks, 2, samples), as each voice moves evenly to its target ARRIVAL."""
     blocks, _, size = mix.shape
     fade = size // FADES_PER_BLOCK
-    dry = np.zeros(head.memory + _padded(size), np.float32)
-    new = np.empty((2, _padded(size)), np.float32)
-    old = np.empty((2, _padded(fade)), np.float32)
+    memory, lag = voices.history.shape[1], head.longest_lag
+    dry = np.zeros(memory + size + _VECTOR, np.float32)
+    new = np.empty((2, lag + _padded(lag + size)), np.float32)
+    old = np.empty((2, lag + _padded(lag + fade)), np.float32)
     for block in range(blocks):
         new[:] = 0
         old[:] = 0
@@ -54,13 +57,14 @@ def render(
             now, target = voices.arrival[source], targets[source]
             share = 1 / (blocks - block)
             _copy(voices.history[source], dry)
-            _travel(loops, source, now, target, share, time, dry[head.memory - 1 :], size)
-            _copy(dry[size : size + head.memory], voices.history[source])
+            _travel(loops, source, now, target, share, time, dry[memory - 1 :], size)
+            _copy(dry[size : size + memory], voices.history[source])
 
             _add_to_ears(dry, head, now.bearing, old)
             now.bearing += shortest_turn(target.bearing - now.bearing) * share
             _add_to_ears(dry, head, now.bearing, new)
-        _cross_fade(old, new, fade, mix[block])
+        for ear in range(2):
+            _cross_fade(old[ear, lag : lag + fade], new[ear, lag : lag + size], mix[block, ear])
 
 
 @njit(cache=True, fastmath={"contract"}, error_model="numpy")
@@ -83,10 +87,12 @@ def _travel(
     end_gain = 0.0 if jumped else now.gain + (target.gain - now.gain) * share
     end_dullness = now.dullness + (target.dullness - now.dullness) * share
 
-    gain = now.gain * loops.gain[source]
-    gain_step = (end_gain - now.gain) * loops.gain[source] / size
-    pole = _pole(now.dullness, rate)
-    pole_step = (_pole(end_dullness, rate) - pole) / size
+    pole, gain = _low_pass(now.dullness, now.gain * loops.gain[source], rate)
+    last_pole, last_gain = _low_pass(end_dullness, end_gain * loops.gain[source], rate)
+    pole_step, gain_step = (
+        np.float32((last_pole - pole) / size),
+        np.float32((last_gain - gain) / size),
+    )
 
     emitted = (time - now.delay) * rate * OVERSAMPLING
     on_its_way = min(size, max(0, math.ceil(-emitted / speed)))  # The sound began at time 0.
@@ -95,7 +101,7 @@ def _travel(
     loop = loops.samples[loops.start[source] :]
     position = np.uint64((emitted + on_its_way * speed) % length * _FIXED_ONE)
     stride, end = np.uint64(speed * _FIXED_ONE), np.uint64(length * _FIXED_ONE)
-    level = float(dry[on_its_way])
+    level = dry[on_its_way]
     for i in range(on_its_way, size):
         while position >= end:
             position -= end
@@ -103,7 +109,7 @@ def _travel(
         between = np.float32(np.uint32(position)) * np.float32(1 / _FIXED_ONE)
         sample = loop[index] + between * (loop[index + np.uint64(1)] - loop[index])
         # The tiny offset keeps silence from decaying into denormal numbers, which are slow.
-        level = pole * level + ((1 - pole) * gain * sample + 1e-20)
+        level = pole * level + (gain * sample + np.float32(1e-20))
         dry[np.uint64(i + 1)] = level
         position += stride
         gain += gain_step
@@ -117,35 +123,41 @@ def _travel(
 def _add_to_ears(
     dry: NDArray[np.float32], head: Head, bearing: float, ears: NDArray[np.float32]
 ) -> None:
+    """Filter `dry` into both rows of `ears`, in which the block begins at `head.longest_lag`."""
     degree = round(bearing) % 360
-    n_taps = head.taps.shape[2]
-    for ear in range(2):
-        out = ears[ear]
-        oldest = head.memory - head.lag[degree, ear] - (n_taps - 1)
-        # Eight taps at a time stay in registers, while the loop over samples is vectorised.
-        for tap in range(0, n_taps, 8):
-            t, x = head.taps[degree, ear, tap:], dry[oldest + tap :]
-            t0, t1, t2, t3, t4, t5, t6, t7 = t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7]
-            for i in range(len(out)):
-                early = out[i] + t0 * x[i] + t1 * x[i + 1] + t2 * x[i + 2] + t3 * x[i + 3]
-                out[i] = early + t4 * x[i + 4] + t5 * x[i + 5] + t6 * x[i + 6] + t7 * x[i + 7]
+    left, right = ears[0, head.lag[degree, 0] :], ears[1, head.lag[degree, 1] :]
+    # Reading `dry` is what takes the time, so the ears share each read and lag as they are
+    # written. Six taps for each stay in registers while the loop over samples is vectorised.
+    for tap in range(0, head.taps.shape[2], 6):
+        a0, a1, a2, a3, a4, a5 = _six(head.taps[degree, 0], tap)
+        b0, b1, b2, b3, b4, b5 = _six(head.taps[degree, 1], tap)
+        shifted = dry[tap:]
+        for i in range(ears.shape[1] - head.longest_lag):
+            x0, x1, x2, x3, x4, x5 = _six(shifted, i)
+            left[i] = left[i] + a0 * x0 + a1 * x1 + a2 * x2 + a3 * x3 + a4 * x4 + a5 * x5
+            right[i] = right[i] + b0 * x0 + b1 * x1 + b2 * x2 + b3 * x3 + b4 * x4 + b5 * x5
+
+
+@njit(cache=True, inline="always")
+def _six(x: NDArray[np.float32], i: int) -> tuple[float, ...]:
+    return x[i], x[i + 1], x[i + 2], x[i + 3], x[i + 4], x[i + 5]
 
 
 @njit(cache=True, error_model="numpy")
 def _cross_fade(
-    old: NDArray[np.float32], new: NDArray[np.float32], fade: int, out: NDArray[np.float32]
+    old: NDArray[np.float32], new: NDArray[np.float32], out: NDArray[np.float32]
 ) -> None:
-    for ear in range(2):
-        _copy(new[ear, : out.shape[1]], out[ear])
-        for i in range(fade):
-            share = i / fade
-            smooth = share * share * (3 - 2 * share)
-            out[ear, i] = old[ear, i] + smooth * (new[ear, i] - old[ear, i])
+    _copy(new, out)
+    for i in range(len(old)):
+        share = i / len(old)
+        out[i] = old[i] + share * share * (3 - 2 * share) * (new[i] - old[i])
 
 
 @njit(cache=True, error_model="numpy")
-def _pole(time_constant: float, rate: int) -> float:
-    return time_constant / (time_constant + 1 / rate)
+def _low_pass(time_constant: float, gain: float, rate: int) -> tuple[np.float32, np.float32]:
+    """Return the weights of a one-pole filter's last output, and of its input."""
+    pole = time_constant / (time_constant + 1 / rate)
+    return np.float32(pole), np.float32((1 - pole) * gain)
 
 
 @njit(cache=True)

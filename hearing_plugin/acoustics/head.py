@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-TAPS_PER_HZ = 32 / 22050  # 1.45 ms of response.
+TAPS_PER_HZ = 24 / 22050  # 1.1 ms of response.
 LEAD_SAMPLES = 3  # Room for the ringing that comes before a fractional delay.
 LOWEST_MEASURED_HZ = 200  # The loudspeaker gave little below this.
 HIGHEST_TIMED_HZ = 1500  # Above this, phase no longer tells people which ear was first.
@@ -22,9 +22,9 @@ _FFT_SIZE = 512
 class Head(NamedTuple):
     """By whole degree of bearing, then by ear, left first."""
 
-    taps: NDArray[np.float32]  # (360, 2, a multiple of 8), last tap first.
+    taps: NDArray[np.float32]  # (360, 2, a multiple of 6), last tap first.
     lag: NDArray[np.intp]  # (360, 2): whole samples to wait before the taps.
-    memory: int  # The most past samples that any of the filters needs.
+    longest_lag: int
 
 
 @functools.cache
@@ -57,7 +57,7 @@ def measured_head(sample_rate: int) -> Head:
     return Head(
         np.ascontiguousarray(taps[ears][..., ::-1], np.float32),
         lag[ears].astype(np.intp),
-        int(lag.max()) + n_taps - 1,
+        int(lag.max()),
     )
 
 

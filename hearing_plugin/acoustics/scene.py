@@ -75,7 +75,8 @@ class Scene:
 
     def restart(self) -> None:
         """Go back to the silent moment at which all sources begin to sound."""
-        history = np.zeros((len(self._positions), self._head.memory), np.float32)
+        memory = self._head.taps.shape[2] + self._head.longest_lag - 1
+        history = np.zeros((len(self._positions), memory), np.float32)
         self._voices = binaural.Voices(np.zeros_like(self._arrivals), history)
         self._limiter = new_limiter(self.block_size)
         self._blocks_played = 0

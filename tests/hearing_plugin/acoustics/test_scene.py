@@ -150,7 +150,7 @@ def test_moving_makes_no_clicks(move, tics):
 
 def test_the_click_detector_hears_a_cut():
     audio = steady(scene_with((200, 0), sound=TONE))
-    assert worst_click(np.delete(audio, [5000, 5001], axis=0)) > -40
+    assert worst_click(np.delete(audio, range(5000, 5010), axis=0)) > -35
 
 
 def test_running_at_a_source_raises_its_pitch():
