@@ -18,6 +18,7 @@ lint: .venv/dev
 
 benchmark: .venv/base
 	$(BIN)/python benchmarks/hearing.py $(if $(OPENAL),--openal "$(OPENAL)")
+	$(BIN)/python benchmarks/soccer.py
 
 clean:
 	rm -rf .venv build *.egg-info

@@ -28,7 +28,7 @@ from vizdoom.gymnasium_wrapper.base_gymnasium_env import VizdoomEnv
 
 from hearing_plugin import AddHearing, Emitter, Hearing
 from hearing_plugin.tasks.maze_layout import ROOM, WALL, generate_maze
-from hearing_plugin.tasks.udmf import PLAYER_START, Lump, Room, Thing, map_wad
+from hearing_plugin.tasks.udmf import PLAYER_START, Lump, Room, Thing, map_wad, walls_of
 from playsense.cli.command import table
 
 RATE = 22_050
@@ -36,7 +36,7 @@ FIRST_SOURCE_TYPE = 20_000
 TURN = [1]
 
 Audio = Literal["none", "engine", "ours"]
-Interface = Literal["listen()", "listen(state)", "AddHearing"]
+Interface = Literal["listen()", "listen(state)", "AddHearing", "walls="]
 Step = Callable[[], NDArray[np.int16] | None]
 
 
@@ -55,7 +55,11 @@ CASES = [
     Case(interface="AddHearing"),
     *(Case(sources=count) for count in (1, 32, 80)),
     *(Case(frame_skip=tics) for tics in (1, 10)),
-    *(Case(maze_side=side, interface=i) for side in (4, 13) for i in ("listen()", "AddHearing")),
+    *(
+        Case(maze_side=side, interface=i)
+        for side in (4, 13)
+        for i in ("listen()", "AddHearing", "walls=")
+    ),
 ]
 
 
@@ -116,7 +120,8 @@ def stepper(case: Case, audio: Audio, action: list[int] = TURN) -> Iterator[Step
             yield lambda: wrapped.step(presses)[0].get("audio")
             return
 
-        hearing = Hearing(game, emitters) if audio == "ours" else None
+        walls = walls_of(rooms) if case.interface == "walls=" else None
+        hearing = Hearing(game, emitters, walls=walls) if audio == "ours" else None
         game.init()
 
         def step() -> NDArray[np.int16] | None:

@@ -1,14 +1,16 @@
 """The engine's sectors, as they move, as lines that stop, muffle or pass sound."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 import vizdoom
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from hearing_plugin.acoustics.scene import Scene
 from hearing_plugin.acoustics.walls import SOLID
+from hearing_plugin.emitter import MAP_EDGE
 from hearing_plugin.errors import HearingError
 
 # The engine reports no more than this, and drops the rest without a word.
@@ -61,8 +63,11 @@ class MapFollower:
 
     def _sign(self, sectors: Sequence[vizdoom.Sector]) -> object:
         """Tell maps apart at a glance. The name will not do alone: a host can overrule it."""
-        landmarks = [_ends(line) for line in (*sectors[0].lines, *sectors[-1].lines)]
-        return self._game.get_instance_id(), self._game.get_doom_map(), len(sectors), landmarks
+        name = self._game.get_doom_map()
+        # A map that is loaded from its own file may have been rewritten in any way.
+        sample = sectors if name.startswith("file:") else (sectors[0], sectors[-1])
+        landmarks = [_ends(line) for sector in sample for line in sector.lines]
+        return self._game.get_instance_id(), name, len(sectors), landmarks
 
 
 class FloorPlan:
@@ -103,6 +108,15 @@ class FloorPlan:
         gap = ceiling.min(axis=1) - floor.max(axis=1)
         walls = np.full(len(self.lines) - len(gap), SOLID)
         return np.concatenate([walls, np.clip(1 - gap / OPEN_GAP, 0, 1)])
+
+
+def as_lines(walls: ArrayLike) -> NDArray[np.float64]:
+    """Return the walls that a user gave, checked, as (n, 4)."""
+    with contextlib.suppress(TypeError, ValueError):
+        lines = np.array(walls, np.float64, order="C")
+        if (lines.size == 0 or lines.shape[1:] == (4,)) and (np.abs(lines) <= MAP_EDGE).all():
+            return lines.reshape(-1, 4)
+    raise HearingError(f"Give walls as rows of x1, y1, x2, y2, within {MAP_EDGE} of 0.")
 
 
 def _ends(line: vizdoom.Line) -> Ends:

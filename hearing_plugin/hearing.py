@@ -6,17 +6,16 @@ import numpy as np
 import vizdoom
 from numpy.typing import ArrayLike, NDArray
 
-from hearing_plugin.acoustics.loops import pack_loops, prepare_loop
+from hearing_plugin.acoustics.loops import pack_loops
 from hearing_plugin.acoustics.scene import Pose, Scene, Source
 from hearing_plugin.acoustics.walls import SOLID
-from hearing_plugin.emitter import MAP_EDGE, Emitter
+from hearing_plugin.emitter import Emitter, as_emitters
 from hearing_plugin.errors import HearingError
-from hearing_plugin.floor_plan import MapFollower
+from hearing_plugin.floor_plan import MapFollower, as_lines
 from hearing_plugin.moment import Moment
-from hearing_plugin.sounds import load_sound
+from hearing_plugin.sounds import load_loop
 
 SAMPLE_RATES = (11_025, 22_050, 44_100)
-MAX_EMITTERS = 1024
 
 
 class Hearing:
@@ -42,50 +41,40 @@ class Hearing:
         sample_rate: int = 22_050,
         walls: ArrayLike | None = None,
     ) -> None:
+        if not isinstance(game, vizdoom.DoomGame):
+            raise HearingError("Give Hearing a DoomGame. For an environment, use AddHearing.")
         if sample_rate not in SAMPLE_RATES:
             raise HearingError(f"Give a sample rate among {SAMPLE_RATES}, not {sample_rate!r}.")
         self.game = game
         self.sample_rate = int(sample_rate)
         self._scene = Scene(self.sample_rate)
         self.samples_per_tic = self._scene.block_size
-        self._loops: dict[int, NDArray[np.float32]] = {}
-        self.emitters = tuple(emitters)
+        self.emitters = emitters
         self._follower = MapFollower(game, self._scene) if walls is None else None
         if walls is not None:
             self.set_walls(walls)
         self.pose = Pose(0, 0, 0)
-        self.reset()
+        self._last: Moment | None = None
 
     @property
     def emitters(self) -> tuple[Emitter, ...]:
-        """What there is to hear. Assigning to it starts every sound afresh."""
+        """What there is to hear. Assign the same sounds, in order, at new places to move them."""
         return self._emitters
 
     @emitters.setter
     def emitters(self, emitters: Iterable[Emitter]) -> None:
-        emitters = tuple(emitters)
-        if len(emitters) > MAX_EMITTERS:
-            raise HearingError(f"Give at most {MAX_EMITTERS} emitters, not {len(emitters)}.")
-        # Emitters keep their sounds alive, so the id of one that is in use is not given again.
+        emitters = as_emitters(emitters)
         sounds = {id(emitter.sound): emitter.sound for emitter in emitters}
-        self._loops = {
-            key: self._loops[key]
-            if key in self._loops
-            else prepare_loop(*load_sound(sound), self.sample_rate)
-            for key, sound in sounds.items()
-        }
+        loops = {key: load_loop(sound, self.sample_rate) for key, sound in sounds.items()}
         self._emitters = emitters
         self._scene.set_sources(
             np.array([emitter.at for emitter in emitters], np.float64).reshape(-1, 2),
-            pack_loops([self._loops[id(e.sound)] for e in emitters], [e.gain for e in emitters]),
+            pack_loops([loops[id(e.sound)] for e in emitters], [e.gain for e in emitters]),
         )
 
     def set_walls(self, walls: ArrayLike) -> None:
         """Hear these walls from now on, whatever the map: rows of x1, y1, x2, y2, or none."""
-        lines = np.array(walls, np.float64, order="C")
-        if (lines.size and lines.shape[1:] != (4,)) or not (np.abs(lines) <= MAP_EDGE).all():
-            raise HearingError(f"Give walls as rows of x1, y1, x2, y2, within {MAP_EDGE} of 0.")
-        lines = lines.reshape(-1, 4)
+        lines = as_lines(walls)
         self._scene.set_walls(lines, np.full(len(lines), SOLID))
         self._follower = None
 
@@ -120,6 +109,8 @@ class Hearing:
 
     def sources(self) -> list[Source]:
         """Return the truth behind each emitter's sound, at the end of the last `listen`."""
+        if self._last is None:
+            raise HearingError("Nothing has been heard yet. Call listen() before sources().")
         return self._scene.sources(self.pose)
 
     def reset(self) -> None:
@@ -128,4 +119,4 @@ class Hearing:
         `listen` notices that by itself, as long as it is called after every step. It cannot if
         an episode had one step, and the next one's first step ends in the very same state.
         """
-        self._last: Moment | None = None
+        self._last = None

@@ -1,5 +1,6 @@
-"""Sounds as users give them (a file, an array or a built-in name), as mono samples and a rate."""
+"""Sounds as users give them (a file, an array or a built-in name), made ready to play."""
 
+import functools
 import math
 import os
 from collections.abc import Callable
@@ -10,6 +11,7 @@ import numpy as np
 import soundfile
 from numpy.typing import ArrayLike, NDArray
 
+from hearing_plugin.acoustics.loops import prepare_loop
 from hearing_plugin.errors import HearingError
 
 Sound = str | os.PathLike[str] | tuple[ArrayLike, float]
@@ -22,21 +24,31 @@ _BUILT_IN_RATE = 44_100
 _BUILT_IN_SECONDS = 2
 
 
+def load_loop(sound: Sound, sample_rate: int) -> NDArray[np.float32]:
+    """Return a sound as the renderer plays it."""
+    if isinstance(sound, str) and sound in BUILT_IN:
+        return _built_in_loop(sound, sample_rate)
+    return prepare_loop(*load_sound(sound), sample_rate)
+
+
+@functools.cache  # A task places its sound anew in each episode.
+def _built_in_loop(name: str, sample_rate: int) -> NDArray[np.float32]:
+    return prepare_loop(BUILT_IN[name]().astype(np.float32), _BUILT_IN_RATE, sample_rate)
+
+
 def load_sound(sound: Sound) -> Clip:
-    """Return a sound's samples, in one channel with full scale at 1, and its rate in Hz.
+    """Return the samples of a file or an array, in one channel with full scale at 1, and the rate.
 
     >>> load_sound((np.array([[16384, 0], [-32768, -32768]], np.int16), 8000))
     (array([ 0.25, -1.  ], dtype=float32), 8000.0)
     """
-    if isinstance(sound, str) and sound in BUILT_IN:
-        return _checked(BUILT_IN[sound](), _BUILT_IN_RATE, sound)
     if isinstance(sound, str | os.PathLike):
         return _read(Path(sound))
     match sound:
         case (samples, int() | float() | np.number() as rate):
             return _checked(np.asarray(samples), float(rate), "The sound")
     raise HearingError(
-        f"A sound is a file, a (samples, rate) pair or a built-in name, not {type(sound).__name__}."
+        "Give a sound as a file, a built-in name, or a (samples, rate) pair in that order."
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import vizdoom
 from gymnasium import spaces
 
-from hearing_plugin.emitter import Emitter
+from hearing_plugin.emitter import Emitter, as_emitters
 from hearing_plugin.errors import HearingError
 from hearing_plugin.hearing import Hearing
 
@@ -21,7 +21,7 @@ class AddHearing(
 ):
     """Adds `obs["audio"]` to a ViZDoom environment: int16 (samples in one step, 2), left first.
 
-    It takes the place of the engine's own audio, if that is on. Wrap the environment
+    It takes the place of the engine's own audio, which it switches off. Wrap the environment
     before its first `reset`. The arguments are those of `Hearing`.
 
     Attributes:
@@ -35,7 +35,7 @@ class AddHearing(
         *,
         sample_rate: int = 22_050,
     ) -> None:
-        emitters = tuple(emitters)
+        emitters = as_emitters(emitters)
         gymnasium.utils.RecordConstructorArgs.__init__(
             self, emitters=emitters, sample_rate=sample_rate, _disable_deepcopy=True
         )
@@ -50,6 +50,9 @@ class AddHearing(
                 "Put it next to gymnasium.make, inside any wrapper that flattens observations."
             )
         self.hearing = Hearing(game, emitters, sample_rate=sample_rate)
+        if game.is_audio_buffer_enabled():  # It would need OpenAL, and take time, for nothing.
+            game.set_audio_buffer_enabled(False)
+            _forget_engine_audio(self._doom)
         self._tics: int = env.get_wrapper_attr("frame_skip")
         self._samples = self._tics * self.hearing.samples_per_tic
         self.observation_space = spaces.Dict(
@@ -65,8 +68,14 @@ class AddHearing(
 
     def observation(self, observation: Observation) -> Observation:
         """Add the sound of the latest step."""
-        audio = self.hearing.listen(self._doom.state, at_least=self._tics)
+        audio = self.hearing.listen(getattr(self._doom, "state", None), at_least=self._tics)
         return {**observation, "audio": audio[-self._samples :]}
+
+
+def _forget_engine_audio(env: Any) -> None:
+    """ViZDoom's environment notes what the game gives only once, as it is made."""
+    env.audio = False
+    env.observation_space.spaces.pop("audio", None)
 
 
 def audio_space(samples: int) -> spaces.Box:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from fractions import Fraction
+from pathlib import Path
 from typing import Self
 
 import av
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onnx_policy.files import replacing
+from playsense.errors import UsageError
 
 
 class VideoWriter:
@@ -27,6 +29,8 @@ class VideoWriter:
     def __init__(
         self, path: str | os.PathLike[str], fps: float, sample_rate: int | None = None
     ) -> None:
+        if Path(path).suffix.lower() != ".mp4":
+            raise UsageError(f"Videos are MP4. Give a name that ends in .mp4, not {path}.")
         with contextlib.ExitStack() as stack:
             draft = stack.enter_context(replacing(path))
             self._file = stack.enter_context(av.open(str(draft), "w", format="mp4"))

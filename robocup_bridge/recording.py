@@ -45,8 +45,16 @@ def read_recording(path: str | os.PathLike[str]) -> Iterator[Datagram]:
     """The datagrams in a file. One that was cut short gives what it has, and logs a warning."""
     number = 0
     try:
-        for number, line in enumerate(_lines(Path(path)), start=1):
-            if not line.isspace() and (datagram := _read_line(line, f"{path}, line {number}")):
+        lines = ((n, line) for n, line in enumerate(_lines(Path(path)), 1) if not line.isspace())
+        for number, line in lines:
+            try:
+                datagram = _read_line(line, f"{path}, line {number}")
+            except RecordingError:
+                unfinished = line.startswith("{") and not line.rstrip().endswith("}")
+                if unfinished and next(lines, None) is None:
+                    raise EOFError from None
+                raise
+            if datagram:
                 yield datagram
     except EOFError:
         _logger.warning("%s was cut short near line %d. Using what came before.", path, number)
@@ -88,8 +96,6 @@ def _read_line(line: str, where: str) -> Datagram | None:
             data = entry["text"].encode("latin-1")
             return Datagram(float(entry["ms"]), str(entry["who"]), entry["dir"], data)
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError):
-        if line.startswith("{") and not line.rstrip(" ").endswith(("\n", "}")):
-            raise EOFError from None
         raise RecordingError(
             f"{where} is not a recorded datagram: {line.strip()[:40]!r}.\n"
             'Each line is a JSON object of "ms", "who", "dir" (send or recv) and "text" (Latin-1).'

@@ -1,11 +1,8 @@
 """Turning a PyTorch module into a policy file."""
 
-import contextlib
 import copy
-import logging
 import os
-import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -17,9 +14,8 @@ from onnx_policy import metadata as policy_metadata
 from onnx_policy.errors import ExportError, PolicyError
 from onnx_policy.files import replacing
 from onnx_policy.runtime import Policy
+from onnx_policy.tracing import trace
 
-OPSET = 18
-IR_VERSION = 10
 TOLERANCE = 1e-3
 """The largest error allowed in a float output, as a share of its largest value (at least 1)."""
 
@@ -48,12 +44,17 @@ def export(
         ExportError: The module cannot be traced, or the file would compute something else.
     """
     batch = _as_batch(example)
-    module = copy.deepcopy(module).cpu().eval()
-    model = _trace(module, batch)
-    onnx.helper.set_model_props(model, policy_metadata.dump(metadata or {}))
+    properties = policy_metadata.dump(metadata or {})
+    module = _copy(module).cpu().eval()
+    pair = _resized(batch, 2)  # A batch of 1 would be traced as a constant.
+    model = trace(module, pair, output_names=list(_run(module, pair)))
+    onnx.helper.set_model_props(model, properties)
     with replacing(path) as draft:
         draft.write_bytes(model.SerializeToString())
-        policy = Policy(draft, device="cpu")
+        try:
+            policy = Policy(draft, device="cpu")
+        except PolicyError as error:
+            raise ExportError(f"ONNX Runtime cannot load the network: {error.__cause__}") from error
         size = _size(batch)
         for other_size in (size, 1, size + 3):
             _check_parity(module, policy, _resized(batch, other_size))
@@ -61,11 +62,25 @@ def export(
 
 def _as_batch(example: Mapping[str, NDArray[Any] | torch.Tensor]) -> Batch:
     if isinstance(example, Mapping):
-        batch = {name: torch.as_tensor(array).detach().cpu() for name, array in example.items()}
+        batch = {
+            name: x.detach().cpu() if isinstance(x, torch.Tensor) else torch.from_numpy(np.array(x))
+            for name, x in example.items()
+        }
         sizes = {len(tensor) if tensor.ndim else 0 for tensor in batch.values()}
         if len(sizes) == 1 and 0 not in sizes:
             return batch
     raise ExportError("The example must be a dict of arrays that share their first axis, a batch.")
+
+
+def _copy(module: torch.nn.Module) -> torch.nn.Module:
+    """`deepcopy` alone refuses a module that has kept a result of its last call."""
+    results = {
+        id(value): value.detach().clone()
+        for part in module.modules()
+        for value in vars(part).values()
+        if isinstance(value, torch.Tensor) and not value.is_leaf
+    }
+    return copy.deepcopy(module, results)
 
 
 def _size(batch: Batch) -> int:
@@ -82,61 +97,11 @@ def _run(module: torch.nn.Module, batch: Batch) -> Batch:
         outputs = module(**batch)
     if isinstance(outputs, torch.Tensor):
         return {"output": outputs}
-    if not isinstance(outputs, Mapping):
-        raise ExportError(
-            f"forward() returned a {type(outputs).__name__}. Return a tensor or a dict of tensors."
-        )
+    if not (isinstance(outputs, Mapping) and all(map(torch.is_tensor, outputs.values()))):
+        raise ExportError("forward() must return a tensor, or a dict of nothing but tensors.")
+    if shared := outputs.keys() & batch.keys():
+        raise ExportError(f"An input and an output are both called {shared.pop()!r}. Rename one.")
     return dict(outputs)
-
-
-class _ByPosition(torch.nn.Module):
-    """One plain signature for the tracer, whichever way the module takes its keywords."""
-
-    def __init__(self, module: torch.nn.Module, names: list[str]) -> None:
-        super().__init__()
-        self.module, self.names = module, names
-
-    def forward(self, tensors: list[torch.Tensor]) -> Any:
-        return self.module(**dict(zip(self.names, tensors, strict=True)))
-
-
-def _trace(module: torch.nn.Module, batch: Batch) -> onnx.ModelProto:
-    batch = _resized(batch, 2)  # A batch of 1 would be taken for a constant.
-    output_names = list(_run(module, batch))
-    batch_axis = {0: torch.export.Dim("batch")}
-    try:
-        with _quiet_exporter():
-            program = torch.onnx.export(
-                _ByPosition(module, list(batch)).eval(),
-                (list(batch.values()),),
-                input_names=list(batch),
-                output_names=output_names,
-                dynamic_shapes=([batch_axis] * len(batch),),
-                opset_version=OPSET,
-                dynamo=True,
-                verbose=False,
-            )
-    except torch.onnx.OnnxExporterError as error:
-        cause = str(error.__cause__ or error).strip().splitlines()[0]
-        raise ExportError(
-            f"torch could not trace {type(module).__name__}: {cause}\n"
-            "forward() must not branch on its inputs' values or depend on the batch size."
-        ) from error
-    assert program is not None
-    model: onnx.ModelProto = program.model_proto
-    model.ir_version = IR_VERSION
-    _drop_debug_notes(model.graph)
-    return model
-
-
-def _drop_debug_notes(graph: onnx.GraphProto) -> None:
-    """Remove the exporter's stack traces, which hold the author's file paths and source code."""
-    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info):
-        part.ClearField("metadata_props")
-    for node in graph.node:
-        for attribute in node.attribute:
-            if attribute.HasField("g"):
-                _drop_debug_notes(attribute.g)
 
 
 def _check_parity(module: torch.nn.Module, policy: Policy, batch: Batch) -> None:
@@ -160,15 +125,3 @@ def _check_parity(module: torch.nn.Module, policy: Policy, batch: Batch) -> None
                 f"Output {name!r} differs from torch by {worst:.3g} {where}. Nothing was written.\n"
                 "Look in forward() for randomness, NaNs or state kept between calls."
             )
-
-
-@contextlib.contextmanager
-def _quiet_exporter() -> Iterator[None]:
-    """Hide torch's notes on its own internals: the parity check is what judges the result."""
-    previous = logging.root.manager.disable
-    logging.disable(logging.CRITICAL)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        logging.disable(previous)

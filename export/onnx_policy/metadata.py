@@ -4,7 +4,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from onnx_policy.errors import PolicyError
+import numpy as np
+
+from onnx_policy.errors import ExportError, PolicyError
 
 KEY = "playsense"
 FORMAT_VERSION = 1
@@ -12,7 +14,13 @@ FORMAT_VERSION = 1
 
 def dump(metadata: Mapping[str, Any]) -> dict[str, str]:
     """Return the ONNX metadata properties that carry `metadata`."""
-    return {KEY: json.dumps({**metadata, "format_version": FORMAT_VERSION})}
+    return {KEY: json.dumps({**metadata, "format_version": FORMAT_VERSION}, default=_plain)}
+
+
+def _plain(value: Any) -> Any:
+    if not isinstance(value, np.generic | np.ndarray):
+        raise ExportError(f"The metadata holds a {type(value).__name__}. Give only JSON values.")
+    return value.tolist()
 
 
 def load(properties: Mapping[str, str], name: str) -> dict[str, Any]:

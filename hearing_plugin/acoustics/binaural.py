@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from hearing_plugin.acoustics.head import Head
 from hearing_plugin.acoustics.loops import OVERSAMPLING, Loops
 from hearing_plugin.acoustics.paths import shortest_turn
+from hearing_plugin.acoustics.propagation import ARRIVAL
 
 BLOCKS_PER_SECOND = 35  # One for each tic of the game.
 FADES_PER_BLOCK = 5  # A cross-fade lasts 5.7 ms.
@@ -28,9 +29,15 @@ class Voices(NamedTuple):
     """What each source carries from one block to the next."""
 
     arrival: NDArray[Any]  # ARRIVAL, as last heard.
-    history: NDArray[
-        np.float32
-    ]  # (sources, taps + longest lag - 1): the latest samples before the head.
+    history: NDArray[np.float32]  # For each, the latest samples that reached the head.
+
+
+def silent_voices(count: int, head: Head) -> Voices:
+    """Return voices so far away that they will jump to their first target, and fade in."""
+    arrival = np.zeros(count, ARRIVAL)
+    arrival["delay"] = 1e6
+    memory = head.taps.shape[2] + head.longest_lag - 1
+    return Voices(arrival, np.zeros((count, memory), np.float32))
 
 
 @njit(cache=True)

@@ -48,8 +48,10 @@ class Scene:
         self.block_size = sample_rate // binaural.BLOCKS_PER_SECOND
         self._head = measured_head(sample_rate)
         self._spread: Spread | None = None  # Worked out when it is next needed.
+        self._voices = binaural.silent_voices(0, self._head)
         self.set_sources(np.empty((0, 2)), pack_loops([], []))
         self.set_walls(np.empty((0, 4)), np.empty(0))
+        self.restart()
 
     def set_walls(self, lines: NDArray[np.float64], opacity: NDArray[np.float64]) -> None:
         """Replace the floor plan with lines (n, 4) and their opacities (n,), as in `walls`."""
@@ -66,25 +68,25 @@ class Scene:
             self._spread = None
 
     def set_sources(self, positions: NDArray[np.float64], loops: Loops) -> None:
-        """Replace the sources with loops at positions (n, 2), and restart."""
+        """Replace the sources with loops at positions (n, 2). The nth goes on from the last nth."""
         self._positions, self._loops = positions, loops
         self._paths = np.zeros(len(positions), PATH)
         self._arrivals = np.zeros(len(positions), ARRIVAL)
         self._spread = None
-        self.restart()
+        earlier, self._voices = self._voices, binaural.silent_voices(len(positions), self._head)
+        for old, new in zip(earlier, self._voices, strict=True):
+            new[: len(old)] = old[: len(new)]
 
     def restart(self) -> None:
         """Go back to the silent moment at which all sources begin to sound."""
-        memory = self._head.taps.shape[2] + self._head.longest_lag - 1
-        history = np.zeros((len(self._positions), memory), np.float32)
-        self._voices = binaural.Voices(np.zeros_like(self._arrivals), history)
+        self._voices = binaural.silent_voices(len(self._positions), self._head)
         self._limiter = new_limiter(self.block_size)
         self._blocks_played = 0
 
     def render(self, pose: Pose, blocks: int) -> NDArray[np.int16]:
         """Return the next blocks of 1/35 s, as (samples, 2), while the listener moves to `pose`."""
         self._locate(pose)
-        if self._blocks_played == 0:
+        if self._blocks_played == 0:  # There is nothing to slide from.
             self._voices.arrival[:] = self._arrivals
         mix = np.empty((blocks, 2, self.block_size), np.float32)
         binaural.render(

@@ -17,7 +17,8 @@ from hearing_plugin.tasks.udmf import PLAYER_START, Thing, map_wad, walls_of
 from hearing_plugin.wrapper import Observation, audio_space
 
 GOAL = 20_000  # Its editor number in goal.decorate.
-COST_PER_TIC = 0.002
+COST_PER_TIC = (0.002, 0.002, 0.002, 0.004)
+"""By action. Going back is as fast as going forward, and at one price an agent may learn either."""
 MAX_SIDE = 64
 SPLITS = ("train", "test")
 
@@ -26,8 +27,9 @@ class MazeEnv(gymnasium.Env[Observation, np.int64]):
     """A new maze in each episode, with a red pillar somewhere in it that hums.
 
     The observation is "screen", uint8 (120, 160, 3), and "audio", int16 (samples in a step, 2).
-    The actions turn left, turn right, go forward and go back. Each tic costs 0.002, and touching
-    the pillar earns 1 and ends the episode. `info` holds "maze_seed", "tics" and "is_success".
+    The actions turn left, turn right, go forward and go back. Each tic costs 0.002, or twice that
+    going back, and touching the pillar earns 1 and ends the episode. `info` holds
+    "maze_seed", "tics" and "is_success".
 
     Args:
         size: Rooms along each side, or columns and rows.
@@ -88,7 +90,7 @@ class MazeEnv(gymnasium.Env[Observation, np.int64]):
         self._maze_seed = (options or {}).get("maze_seed", drawn)
         self.maze = maze = generate_maze(self._maze_seed, self._columns, self._rows)
         things = Thing(PLAYER_START, *maze.start, maze.facing), Thing(GOAL, *maze.goal)
-        self.game.set_seed(self._maze_seed)
+        self.game.set_seed(self._maze_seed % 2**32)
         self._engine.play(map_wad(maze.rooms, things))
         self.hearing.set_walls(walls_of(maze.rooms))
         self.hearing.emitters = (Emitter("beacon", at=maze.goal, gain=0 if self.mute else 1),)
@@ -105,7 +107,7 @@ class MazeEnv(gymnasium.Env[Observation, np.int64]):
         self._tics += tics
         success = self.game.get_game_variable(vizdoom.GameVariable.ITEMCOUNT) > 0
         out_of_time = self._tics >= self.time_limit and not success
-        reward = success - COST_PER_TIC * tics
+        reward = success - COST_PER_TIC[action] * tics
         return self._observe(), reward, success, out_of_time, self._info(success)
 
     def render(self) -> Any:

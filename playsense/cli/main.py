@@ -12,6 +12,7 @@ from playsense.cli import doom, soccer
 from playsense.cli.command import Command
 from playsense.cli.demo import Demo
 
+STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 OUR_PACKAGES = {"playsense", "hearing_plugin", "robocup_bridge", "onnx_policy"}
 TRAINING_PACKAGES = {"torch", "onnxscript", "safetensors", "tensorboard"}
 
@@ -20,7 +21,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     command = _parse(arguments)
     # Unwinding, as on Ctrl-C, is what closes the engines and says goodbye to the server.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) == signal.SIG_DFL:  # nohup's choice stands.
+            signal.signal(number, signal.default_int_handler)
     try:
         report = command.run()
     except KeyboardInterrupt:

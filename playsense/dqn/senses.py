@@ -24,8 +24,9 @@ class Cochlea(nn.Module):
     """Compares the ears over the end of a waveform, int16 (batch, samples, 2).
 
     In each band it gives the difference in level, the difference in phase (as a cosine and a
-    sine) and the band's share of the sound. One more number is the overall level. Each is of
-    order 1, and all are 0 in silence.
+    sine) and the band's share of the sound. One more number is the overall level. Then come
+    their changes since the waveform began, by which an agent with no memory can tell that it has
+    just turned. Each is of order 1, and all are 0 in silence.
     """
 
     WINDOW = 128
@@ -49,9 +50,14 @@ class Cochlea(nn.Module):
         self.register_buffer("bands", member / member.sum(dim=0), persistent=False)
 
     def forward(self, audio: Tensor) -> Tensor:
-        frames = min(self.FRAMES, audio.shape[1] // self.WINDOW)
-        recent = audio[:, -frames * self.WINDOW :].float().transpose(1, 2)
-        real, imaginary = (recent.unflatten(2, (frames, -1)) @ self.dft).chunk(2, dim=3)
+        samples = min(self.FRAMES, audio.shape[1] // self.WINDOW) * self.WINDOW
+        ends = torch.stack([audio[:, :samples], audio[:, -samples:]], dim=1)
+        before, now = self._compare_ears(ends.flatten(0, 1)).unflatten(0, (-1, 2)).unbind(dim=1)
+        return torch.cat([now, now - before], dim=1)
+
+    def _compare_ears(self, audio: Tensor) -> Tensor:
+        frames = audio.float().transpose(1, 2).unflatten(2, (-1, self.WINDOW))
+        real, imaginary = (frames @ self.dft).chunk(2, dim=3)
 
         power = self._in_bands(real * real + imaginary * imaginary) + self.FLOOR
         in_phase = self._in_bands(real[:, 0] * real[:, 1] + imaginary[:, 0] * imaginary[:, 1])

@@ -5,6 +5,8 @@ from typing import Literal
 
 from playsense.errors import UsageError
 
+MAX_REPLAY = 2_000_000  # Twice the replay of Mnih et al. 2015, and over 5 GB in the maze.
+
 
 @dataclass(frozen=True, kw_only=True)
 class DQNSettings:
@@ -22,7 +24,7 @@ class DQNSettings:
     """What a reward is worth one step earlier."""
     n_step: int = 3
     """Rewards to sum before trusting the target network (3 in Rainbow, Hessel et al. 2018)."""
-    action_gap: float = 0.5
+    action_gap: float = 0.6
     """The share of its regret that a worse action pays again (Bellemare et al. 2016)."""
     batch_size: int = 64
     """Transitions in an update."""
@@ -50,8 +52,10 @@ class DQNSettings:
             self._require(name, getattr(self, name) >= 1, "at least 1")
         for name in ("learning_rate", "discount", "final_epsilon", "persistence", "action_gap"):
             self._require(name, 0 <= getattr(self, name) <= 1, "from 0 to 1")
-        self._require("seed", self.seed >= 0, "at least 0")
+        self._require("seed", 0 <= self.seed < 2**64, "from 0 to 2**64 - 1")
         self._require("replay_size", self.replay_size > self.n_step + 1, "well above --n-step")
+        for name in ("replay_size", "batch_size"):
+            self._require(name, getattr(self, name) <= MAX_REPLAY, f"at most {MAX_REPLAY}")
 
     def epsilon(self, step: int) -> float:
         """Return the chance of a new random action at a step."""

@@ -8,7 +8,7 @@ import vizdoom
 
 from hearing_plugin import Emitter, Hearing, HearingError
 from hearing_plugin.tasks.maze_layout import generate_maze
-from hearing_plugin.tasks.udmf import Room, walls_of
+from hearing_plugin.tasks.udmf import PLAYER_START, Room, Thing, map_wad, walls_of
 
 WAIT, TURN, WALK = [0, 0], [1, 0], [0, 1]
 ON_THE_LEFT = [Emitter("noise", at=(0, 200))]
@@ -154,6 +154,37 @@ def test_a_change_of_map_brings_its_walls(new_game):
     assert paths_on("map02", "map01") == paths_on("map01")
 
 
+def test_a_map_file_that_is_rewritten_brings_its_new_walls(new_game):
+    game = new_game()
+    hearing = Hearing(game, NEXT_DOOR)
+    game.init()
+    west, east, doorway = two_rooms()
+    elsewhere = doorway._replace(outline=[(x, y + 999) for x, y in doorway.outline])
+    points = []
+    for middle in (doorway, elsewhere):
+        Path("map.wad").write_bytes(map_wad([west, middle, east], [Thing(PLAYER_START, 0, 0)]))
+        game.set_doom_map("file:map.wad")
+        for _ in range(2):
+            hearing.listen()
+            game.make_action(WAIT)
+        points.append(len(hearing.sources()[0].path))
+    assert points == [4, 2]
+
+
+def test_emitters_can_be_added_and_moved_without_a_gap(new_game):
+    game = new_game()
+    hearing = Hearing(game)
+    game.init()
+    game.make_action(WAIT, 35)
+    hearing.listen()
+    steps = []
+    for step in range(10):
+        hearing.emitters = [Emitter("noise", at=(500, 400 - 20 * step))]
+        game.make_action(WAIT, 2)
+        steps.append(hearing.listen())
+    assert np.reshape(steps[1:], (-1, 2 * 63)).std(axis=1).min() > 100
+
+
 def test_known_walls_sound_the_same_as_the_engines_without_asking_it(new_game):
     game = new_game(two_rooms())
     hearing = Hearing(game, NEXT_DOOR, walls=walls_of(two_rooms()))
@@ -181,6 +212,8 @@ def test_hidden_positions_are_an_error_and_not_silence(new_game):
 def test_calls_in_the_wrong_order_say_so(new_game):
     with pytest.raises(HearingError, match=r"game.init\(\) before listen"):
         Hearing(new_game()).listen()
+    with pytest.raises(HearingError, match=r"listen\(\) before sources"):
+        Hearing(new_game()).sources()
     game = new_game()
     game.init()
     with pytest.raises(HearingError, match="already started"):
@@ -193,6 +226,9 @@ def test_calls_in_the_wrong_order_say_so(new_game):
         ({"sample_rate": 48000}, "sample rate"),
         ({"emitters": ON_THE_LEFT * 1025}, "at most 1024"),
         ({"emitters": [Emitter("absent.wav", at=(0, 0))]}, "absent.wav"),
+        ({"emitters": ON_THE_LEFT[0]}, "list of emitters"),
+        ({"emitters": ["beacon"]}, "list of emitters"),
+        ({"walls": [(0, 0, 1, 1), (0, 0)]}, "x1, y1, x2, y2"),
         ({"walls": [(0, 0, 1)]}, "x1, y1, x2, y2"),
     ],
 )

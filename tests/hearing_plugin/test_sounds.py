@@ -3,8 +3,8 @@ import pytest
 import soundfile
 
 from hearing_plugin import Emitter, HearingError
-from hearing_plugin.acoustics.loops import OVERSAMPLING, prepare_loop
-from hearing_plugin.sounds import BUILT_IN, load_sound
+from hearing_plugin.acoustics.loops import OVERSAMPLING
+from hearing_plugin.sounds import BUILT_IN, load_loop, load_sound
 
 
 def tone(hertz, rate):
@@ -23,14 +23,14 @@ def tone(hertz, rate):
 )
 def test_a_file_keeps_its_pitch_and_level(tmp_path, name, rate, channels):
     soundfile.write(tmp_path / name, np.tile(tone(1000, rate)[:, None], channels), rate)
-    loop = prepare_loop(*load_sound(tmp_path / name), 22050)[:-1]
+    loop = load_loop(tmp_path / name, 22050)[:-1]
     hertz = np.fft.rfftfreq(len(loop), 1 / (22050 * OVERSAMPLING))
     assert hertz[np.abs(np.fft.rfft(loop)).argmax()] == pytest.approx(1000, abs=2)
     assert loop.std() == pytest.approx(0.5 / np.sqrt(2), rel=0.08)
 
 
 def test_what_the_sample_rate_cannot_hold_is_removed_and_not_aliased():
-    assert prepare_loop(*load_sound((tone(15000, 44100), 44100)), 22050).std() < 1e-4
+    assert load_loop((tone(15000, 44100), 44100), 22050).std() < 1e-4
 
 
 @pytest.mark.parametrize(
@@ -43,9 +43,9 @@ def test_every_sample_type_has_the_same_full_scale(samples):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_built_in_sounds_are_loud_and_in_range(name):
-    samples, _ = load_sound(name)
-    assert samples.std() > 0.2
-    assert np.abs(samples).max() <= 1
+    samples = load_loop(name, 22050)
+    assert samples.std() > 0.15
+    assert np.abs(samples).max() <= 1.5
 
 
 @pytest.mark.parametrize(
@@ -54,6 +54,7 @@ def test_built_in_sounds_are_loud_and_in_range(name):
         ("absent.wav", "no sound file at absent.wav"),
         (__file__, "cannot be read as sound"),
         (np.zeros(10), r"\(samples, rate\) pair"),
+        ((8000, np.zeros(10)), "in that order"),
         ((np.zeros(0), 8000), "no samples"),
         ((np.zeros((2, 100)), 8000), r"\(samples, channels\)"),
         (([0.0, np.nan], 8000), "NaN"),

@@ -43,6 +43,15 @@ def test_it_can_be_made_again_from_its_spec():
         assert data_equivalence(env.reset(seed=0)[0], again.reset(seed=0)[0], exact=True)
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_it_switches_the_engines_own_audio_off():
+    with AddHearing(
+        gymnasium.make("VizdoomBasicAudio-v1"), [Emitter("noise", at=(-384, 99))]
+    ) as env:
+        assert env.reset(seed=0)[0]["audio"].any()
+        assert not env.unwrapped.game.is_audio_buffer_enabled()
+
+
 def test_another_kind_of_environment_is_refused():
     with pytest.raises(HearingError, match="ViZDoom environment"):
         AddHearing(gymnasium.make("CartPole-v1"))

@@ -49,6 +49,24 @@ def test_forward_may_take_any_keywords(tmp_path):
     assert Policy(tmp_path / "a.onnx")(example)["output"][0].tolist() == [2, 4]
 
 
+def test_outputs_may_be_named_after_operations_and_may_repeat(tmp_path):
+    def gaussian(x):
+        centred = x - x.mean(dim=1, keepdim=True)
+        return {"mean": centred, "sub": centred, "same": x}
+
+    export(Function(gaussian), EXAMPLE, tmp_path / "a.onnx")
+    first_rows = {name: x[0].tolist() for name, x in Policy(tmp_path / "a.onnx")(EXAMPLE).items()}
+    assert first_rows == {"mean": [-0.5, 0.5], "sub": [-0.5, 0.5], "same": [1, 2]}
+
+
+def test_what_training_code_leaves_about_is_no_obstacle(tmp_path):
+    module = Function(torch.nn.Linear(2, 2))
+    module.last_output = module(torch.ones(1, 2))
+    flipped = {"x": EXAMPLE["x"][:, ::-1]}
+    export(module, flipped, tmp_path / "a.onnx", {"actions": np.int64(2)})
+    assert Policy(tmp_path / "a.onnx").metadata["actions"] == 2
+
+
 def test_a_lone_tensor_is_called_output(tmp_path):
     export(Function(lambda x: x * 2), EXAMPLE, tmp_path / "new" / "a.onnx")
     assert Policy(tmp_path / "new" / "a.onnx")(EXAMPLE)["output"][0].tolist() == [2, 4]
@@ -59,7 +77,9 @@ def test_a_lone_tensor_is_called_output(tmp_path):
     [
         (lambda x: x + torch.rand_like(x), "'output' differs from torch by"),
         (lambda x: x + 1 if x.sum() > 0 else x, "could not trace"),
-        (lambda x: x.sum(dim=1).tolist(), "returned a list"),
+        (lambda x: x.sum(dim=1).tolist(), "must return a tensor"),
+        (lambda x: {"y": x, "z": None}, "nothing but tensors"),
+        (lambda x: {"x": x + 1}, "both called 'x'"),
     ],
 )
 def test_a_failed_export_leaves_the_earlier_file(tmp_path, function, message):

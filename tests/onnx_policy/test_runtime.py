@@ -19,6 +19,14 @@ def test_playing_needs_no_torch(policy_file, run_python):
     assert run_python(code + "print('torch' in sys.modules)").stdout == "False\n"
 
 
+def test_playing_starts_no_telemetry(policy_file, run_python, tmp_path, monkeypatch):
+    for variable in ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME", "CI"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert run_python(f"import onnx_policy as o; o.Policy({str(policy_file)!r})").returncode == 0
+    assert not list(tmp_path.iterdir())  # It would have stored an identifier of this machine.
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [

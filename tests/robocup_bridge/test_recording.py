@@ -55,8 +55,12 @@ def test_a_recording_reads_the_same_however_it_was_saved(save, caplog, text, gzi
 
 @pytest.mark.parametrize(
     ("content", "name"),
-    [(TEXT[:100_001], "a.jsonl"), (gzip.compress(TEXT.encode())[:9000], "a.jsonl.gz")],
-    ids=["plain", "gzipped"],
+    [
+        (TEXT[:100_001], "a.jsonl"),
+        (TEXT[:100_001] + "\r\n\n", "a.jsonl"),
+        (gzip.compress(TEXT.encode())[:9000], "a.jsonl.gz"),
+    ],
+    ids=["plain", "saved again", "gzipped"],
 )
 def test_a_recording_cut_short_gives_its_beginning_and_a_warning(save, caplog, content, name):
     found = list(read_recording(save(content, name)))

@@ -89,8 +89,9 @@ def steer(hearing):
 def test_an_episode_is_truncated_at_the_time_limit():
     with make(time_limit=25) as env:
         env.reset(seed=0)
-        steps = [env.step(LEFT) for _ in range(3)]
+        steps = [env.step(action) for action in (LEFT, BACK, FORWARD)]
     assert [(step[3], step[4]["tics"]) for step in steps] == [(False, 10), (False, 20), (True, 25)]
+    assert [step[1] for step in steps] == pytest.approx([-0.02, -0.04, -0.01])
     assert steps[-1][0] in env.observation_space
 
 

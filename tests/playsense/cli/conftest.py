@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-from playsense.cli.main import main
+from playsense.cli.main import STOP_SIGNALS, main
 
 
 class Cli:
@@ -30,6 +30,7 @@ class Cli:
 @pytest.fixture
 def cli(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    handler = signal.getsignal(signal.SIGTERM)
+    handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS}
     yield Cli(capsys)
-    signal.signal(signal.SIGTERM, handler)
+    for number, handler in handlers.items():
+        signal.signal(number, handler)

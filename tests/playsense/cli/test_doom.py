@@ -58,6 +58,8 @@ def test_a_seed_fixes_the_score_and_the_film_shows_every_tic(cli):
         ("doom eval maze --episodes 0", "--episodes"),
         ("doom eval maze --size 1", "at least 2 rooms"),
         ("doom eval maze --video .", "is a folder"),
+        ("doom eval maze --video a.gif", "ends in .mp4"),
+        ("doom train --replay-size 5000000000", "at most"),
         ("doom train --steps 0", "--steps must be at least 1"),
         ("doom train --out notes.txt", "notes.txt"),
     ],

@@ -10,7 +10,9 @@ NOISE = np.random.default_rng(0).normal(0, 2000, 2000)
 def hear(left, right):
     """Return the differences of level and phase in each band, the spectrum and the level."""
     audio = torch.from_numpy(np.column_stack([left, right]).astype(np.int16))
-    difference, cosine, sine, spectrum, level = Cochlea()(audio[None])[0].split(16)
+    difference, cosine, sine, spectrum, level = (
+        Cochlea()(audio[None]).chunk(2, dim=1)[0][0].split(16)
+    )
     return difference, torch.atan2(sine, cosine), spectrum, level
 
 
@@ -31,6 +33,13 @@ def test_only_the_level_depends_on_loudness():
     *quiet, quiet_level = hear(NOISE / 10, NOISE / 20)
     np.testing.assert_allclose(quiet, loud, atol=0.02)
     assert (loud_level - quiet_level).item() == pytest.approx(np.log(100) / 8, abs=0.01)
+
+
+def test_a_sound_that_changes_sides_shows_as_a_change():
+    left, right = np.r_[NOISE, NOISE / 2], np.r_[NOISE / 2, NOISE]
+    audio = torch.from_numpy(np.column_stack([left, right]).astype(np.int16))
+    change = Cochlea()(audio[None]).chunk(2, dim=1)[1]
+    np.testing.assert_allclose(change[0, :16], -np.log(4), atol=0.02)
 
 
 def test_silence_is_all_zeros_even_for_one_tic_at_the_lowest_rate():
