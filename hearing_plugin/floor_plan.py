@@ -64,8 +64,8 @@ class MapFollower:
     def _sign(self, sectors: Sequence[vizdoom.Sector]) -> object:
         """Tell maps apart at a glance. The name will not do alone: a host can overrule it."""
         name = self._game.get_doom_map()
-        # A map that is loaded from its own file may have been rewritten in any way.
-        sample = sectors if name.startswith("file:") else (sectors[0], sectors[-1])
+        # A map that is loaded from a file, or named by a variable, may have changed in any way.
+        sample = sectors if name.startswith(("file:", "$")) else (sectors[0], sectors[-1])
         landmarks = [_ends(line) for sector in sample for line in sector.lines]
         return self._game.get_instance_id(), name, len(sectors), landmarks
 

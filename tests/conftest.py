@@ -29,7 +29,7 @@ os.environ["NUMBA_CACHE_DIR"] = _cache_for_this_source()
 @pytest.fixture
 def private_temp(tmp_path, monkeypatch):
     """The folder in which this test and its child processes make their temporary files."""
-    folder = tmp_path / "temp"
+    folder = tmp_path / "tëmp; files"
     folder.mkdir()
     monkeypatch.setenv("TMPDIR", str(folder))
     monkeypatch.setattr(tempfile, "tempdir", None)

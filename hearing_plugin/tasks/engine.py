@@ -1,15 +1,20 @@
 """An engine that plays generated maps, and keeps its files out of the user's folder."""
 
-import contextlib
+import os
 import tempfile
-import threading
 from pathlib import Path
 
 import vizdoom
 
+from hearing_plugin.errors import HearingError
 from hearing_plugin.tasks.udmf import pack_wad
 
-_WORKING_FOLDER = threading.Lock()  # It belongs to the whole process.
+# The engine makes a folder `_vizdoom` wherever it runs, unless its settings have these sections.
+_SECTIONS = "".join(
+    f"[{game}.AutoExec]\n" for game in ("Doom", "Heretic", "Hexen", "Strife", "Chex")
+)
+_MAP_VARIABLE = "generated_map"
+_MAX_PATH_BYTES = 230  # The engine reads 255 bytes of a line of its settings.
 
 
 class Engine:
@@ -29,12 +34,12 @@ class Engine:
         """Start an episode on the map in a WAD."""
         if self._folder is None:
             self._folder = tempfile.TemporaryDirectory(prefix="playsense-")
-        folder = Path(self._folder.name)
+        map_file = Path(self._folder.name, "map.wad")
         if not self._game.is_running():
-            self._start_in(folder)
-        (folder / "map.wad").write_bytes(map_wad)
+            self._start(map_file)
+        map_file.write_bytes(map_wad)
         # Loading from a file takes 3 ms, where restarting with another scenario takes 200.
-        self._game.set_doom_map("file:map.wad")
+        self._game.set_doom_map(f"${_MAP_VARIABLE}")
 
     def close(self) -> None:
         """End the engine and remove its files."""
@@ -43,11 +48,16 @@ class Engine:
             self._folder.cleanup()
             self._folder = None
 
-    def _start_in(self, folder: Path) -> None:
-        (folder / "actors.wad").write_bytes(pack_wad([("DECORATE", self._actors)]))
-        self._game.set_doom_scenario_path("actors.wad")
+    def _start(self, map_file: Path) -> None:
+        if len(os.fsencode(map_file)) > _MAX_PATH_BYTES:
+            raise HearingError(f"{map_file} is too long a path for the engine. Shorten TMPDIR.")
+        # The path goes in a variable, so that it is never parsed as part of a console command.
+        variables = f"[Doom.ConsoleVariables]\n{_MAP_VARIABLE}=file:{map_file}\n"
+        settings, actors = map_file.with_name("settings.ini"), map_file.with_name("actors.wad")
+        settings.write_bytes(os.fsencode(_SECTIONS + variables))
+        actors.write_bytes(pack_wad([("DECORATE", self._actors)]))
+        self._game.set_doom_config_path(str(settings))
+        self._game.set_doom_scenario_path(str(actors))
         self._game.set_doom_game_path(str(Path(vizdoom.install_path, "freedoom2.wad")))
         self._game.set_doom_map("map01")
-        # The engine is a child process. It writes its settings to the folder that it starts in.
-        with _WORKING_FOLDER, contextlib.chdir(folder):
-            self._game.init()
+        self._game.init()

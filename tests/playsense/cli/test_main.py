@@ -2,7 +2,17 @@ import json
 
 import av
 
-WITHOUT_TORCH = "import sys; sys.modules['torch'] = None; from playsense.cli.main import main; "
+WITHOUT_TORCH = """
+import sys
+
+class NoTorch:
+    def find_spec(name, *_):
+        if name == "torch":
+            raise ModuleNotFoundError(name=name)
+
+sys.meta_path.insert(0, NoTorch)
+from playsense.cli.main import main
+"""
 
 
 def test_help_waits_for_no_heavy_import(run_python):
