@@ -22,7 +22,7 @@ class AddHearing(
     """Adds `obs["audio"]` to a ViZDoom environment: int16 (samples in one step, 2), left first.
 
     It takes the place of the engine's own audio, which it switches off. Wrap the environment
-    before its first `reset`. The arguments are those of `Hearing`.
+    before its first `reset`. `emitters` and `sample_rate` are as for `Hearing`.
 
     Attributes:
         hearing: The `Hearing` that renders the audio.

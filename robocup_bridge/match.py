@@ -57,9 +57,10 @@ def play(
     if not 1 <= players <= MAX_PLAYERS:
         raise ValueError(f"A team has 1 to {MAX_PLAYERS} players, not {players}.")
     address = Address.parse(server)
-    policy = policy if isinstance(policy, SoccerPolicy) else SoccerPolicy(policy)
+    stand_in = LearnedPlayer(policy, "l", team)
+    policy = stand_in.policy  # Opened once, for the whole team.
     # The kernels load on first use, which would hold up a server that is already waiting.
-    LearnedPlayer(policy, "l", team).decide(See.from_bytes(b"(see 0)"))
+    stand_in.decide(See.from_bytes(b"(see 0)"))
 
     with contextlib.ExitStack() as stack:
         selector = stack.enter_context(selectors.DefaultSelector())

@@ -39,7 +39,7 @@ def train_run(task: TaskSettings, learner: DQNSettings, folder: Path) -> Path:
             _write_config(folder, config)
         network = train(env, learner, folder)
         _write_config(folder, config)  # A resumed run may have gone on for more steps.
-        metadata = {**describe(env), "training": {**config["task"], **config["dqn"]}}
+        metadata = {**describe(env), "training": _settings_in(config)}
         export(network, _some_observations(env), folder / POLICY, metadata)
     return folder / POLICY
 
@@ -51,7 +51,7 @@ def _check_folder(folder: Path, config: dict[str, Any]) -> None:
     try:
         stored = json.loads((folder / CONFIG).read_bytes())
         is_newer = stored["format_version"] > FORMAT_VERSION
-        before = {**stored["task"], **stored["dqn"]}
+        before = _settings_in(stored)
     except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
         raise UsageError(
             f"{folder} holds files that a run would replace, and no {CONFIG} of a run.\n"
@@ -68,7 +68,7 @@ def _check_folder(folder: Path, config: dict[str, Any]) -> None:
         return
     changed = [
         f"{name} is {before[name]}, not {value}"
-        for name, value in {**config["task"], **config["dqn"]}.items()
+        for name, value in _settings_in(config).items()
         if name not in FREE_TO_CHANGE and before.get(name, value) != value
     ]
     if changed:
@@ -76,6 +76,10 @@ def _check_folder(folder: Path, config: dict[str, Any]) -> None:
             f"{folder} holds a run with other settings: {'; '.join(changed)}.\n"
             "Give the same settings to resume it, or another folder with --out."
         )
+
+
+def _settings_in(config: dict[str, Any]) -> dict[str, Any]:
+    return {**config["task"], **config["dqn"]}
 
 
 def _write_config(folder: Path, config: dict[str, Any]) -> None:
