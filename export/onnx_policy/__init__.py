@@ -9,6 +9,7 @@ import os
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 from onnx_policy.errors import ExportError, PolicyError
-from onnx_policy.runtime import Policy, TensorSpec
+from onnx_policy.runtime import Policy
+from onnx_policy.tensors import TensorSpec
 
 __all__ = ["ExportError", "Policy", "PolicyError", "TensorSpec"]

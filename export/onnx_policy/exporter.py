@@ -1,8 +1,9 @@
 """Turning a PyTorch module into a policy file."""
 
-import copy
+import contextlib
+import inspect
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,117 +12,121 @@ import torch
 from numpy.typing import NDArray
 
 from onnx_policy import metadata as policy_metadata
+from onnx_policy import parity
 from onnx_policy.errors import ExportError, PolicyError
 from onnx_policy.files import replacing
-from onnx_policy.runtime import Policy
-from onnx_policy.tracing import trace
+from onnx_policy.network import Network, Tensors, batch_size
+from onnx_policy.sessions import open_on_cpu
+from onnx_policy.tensors import Arrays
+from onnx_policy.tracing import trace_quickly, trace_symbolically
 
-TOLERANCE = 1e-3
-"""The largest error allowed in a float output, as a share of its largest value (at least 1)."""
+Values = NDArray[Any] | torch.Tensor
 
-Batch = dict[str, torch.Tensor]
+_TRACED_BATCH_SIZE = 3  # A batch of 1 would be traced as a constant.
 
 
 def export(
     module: torch.nn.Module,
-    example: Mapping[str, NDArray[Any] | torch.Tensor],
+    example: Mapping[str, Values] | Values,
     path: str | os.PathLike[str],
     metadata: Mapping[str, Any] | None = None,
+    *,
+    state: Mapping[str, Values] | None = None,
+    noise: Mapping[str, Sequence[int]] | None = None,
 ) -> None:
     """Write `module` as a policy file with a free batch size.
 
-    Nothing at `path` is replaced until the new file has matched torch on the example, at its
-    own batch size and at two others. The module is left as it was.
+    Nothing at `path` is replaced until the new file has matched torch on the example, on fresh
+    inputs at other batch sizes, and over many recurrent steps. The module is left as it was.
 
     Args:
-        module: Called as `module(**example)`. It returns a dict of tensors, or one tensor,
-            which is named "output".
-        example: A batch of real observations by input name, batch first.
+        module: Called with the example, the state and the noise as keywords. It returns a dict or
+            named tuple of tensors, or one tensor, which is named "output".
+        example: A batch of real observations by input name, batch first. A lone array is named
+            after the first parameter of `forward`.
         path: The `.onnx` file to write.
         metadata: How to play the policy, as JSON values. `Policy.metadata` gives it back.
+        state: One player's first recurrent state by input name, with no batch axis. The module
+            returns the next value of "memory" as "next_memory".
+        noise: The shapes, with no batch axis, of inputs that `Policy` fills with random float32
+            from 0 up to 1, for a module that samples.
 
     Raises:
         ExportError: The module cannot be traced, or the file would compute something else.
     """
-    batch = _as_batch(example)
-    properties = policy_metadata.dump(metadata or {})
-    module = _copy(module).cpu().eval()
-    pair = _resized(batch, 2)  # A batch of 1 would be traced as a constant.
-    model = trace(module, pair, output_names=list(_run(module, pair)))
+    with _undisturbed():
+        network = Network(module, _as_tensors(state or {}))
+        batch = _as_batch(module, example)
+        for name, shape in (noise or {}).items():
+            batch[name] = torch.rand(batch_size(batch), *shape)
+        own = {"state": network.carried, "noise": list(noise or {})}
+        properties = policy_metadata.dump(metadata or {}, own)
+        model = _checked_graph(network, batch)
     onnx.helper.set_model_props(model, properties)
     with replacing(path) as draft:
         draft.write_bytes(model.SerializeToString())
+
+
+def _checked_graph(network: Network, example: Tensors) -> onnx.ModelProto:
+    parity.check_repeatable(network, example)
+    episodes = parity.trials(example, is_recurrent=bool(network.carried))
+    answers = [(episode, parity.in_torch(network, episode)) for episode in episodes]
+    rows = torch.arange(_TRACED_BATCH_SIZE) % batch_size(example)
+    traced = parity.with_first_state(network, {name: x[rows] for name, x in example.items()})
+
+    def checked(model: onnx.ModelProto) -> onnx.ModelProto:
         try:
-            policy = Policy(draft, device="cpu")
+            session = open_on_cpu(model.SerializeToString(), "The network")
         except PolicyError as error:
             raise ExportError(f"ONNX Runtime cannot load the network: {error.__cause__}") from error
-        size = _size(batch)
-        for other_size in (size, 1, size + 3):
-            _check_parity(module, policy, _resized(batch, other_size))
+        for episode, expected in answers:
+            parity.check(network, episode, expected, _in_onnx(session, network, episode))
+        return model
+
+    with contextlib.suppress(ExportError):
+        return checked(trace_quickly(network, traced))
+    return checked(trace_symbolically(network, traced))
 
 
-def _as_batch(example: Mapping[str, NDArray[Any] | torch.Tensor]) -> Batch:
+def _in_onnx(session: Any, network: Network, episode: parity.Episode) -> Arrays:
+    names = [output.name for output in session.get_outputs()]
+    inputs = {name: x.numpy() for name, x in parity.with_first_state(network, episode[0]).items()}
+    steps = []
+    for batch in episode:
+        inputs |= {name: tensor.numpy() for name, tensor in batch.items()}
+        try:
+            steps.append(dict(zip(names, session.run(names, inputs), strict=True)))
+        except Exception as error:  # ONNX Runtime's errors share no narrower base.
+            raise ExportError(
+                f"The exported network does not run at batch size {batch_size(batch)}: {error}"
+            ) from error
+        inputs |= {name: steps[-1][following] for name, following in network.carried.items()}
+    return {name: np.stack([step[name] for step in steps]) for name in names}
+
+
+@contextlib.contextmanager
+def _undisturbed() -> Iterator[None]:
+    """Leave torch's random numbers as they were, so that an export does not change a training."""
+    with torch.no_grad(), torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(0)
+        yield
+
+
+def _as_batch(module: torch.nn.Module, example: Mapping[str, Values] | Values) -> Tensors:
+    if isinstance(example, np.ndarray | torch.Tensor):
+        example = {next(iter(inspect.signature(module.forward).parameters)): example}
     if isinstance(example, Mapping):
-        batch = {
-            name: x.detach().cpu() if isinstance(x, torch.Tensor) else torch.from_numpy(np.array(x))
-            for name, x in example.items()
-        }
+        batch = _as_tensors(example)
         sizes = {len(tensor) if tensor.ndim else 0 for tensor in batch.values()}
         if len(sizes) == 1 and 0 not in sizes:
             return batch
-    raise ExportError("The example must be a dict of arrays that share their first axis, a batch.")
+    raise ExportError(
+        "The example must be an array, or a dict of arrays that share their first axis, a batch."
+    )
 
 
-def _copy(module: torch.nn.Module) -> torch.nn.Module:
-    """`deepcopy` alone refuses a module that has kept a result of its last call."""
-    results = {
-        id(value): value.detach().clone()
-        for part in module.modules()
-        for value in vars(part).values()
-        if isinstance(value, torch.Tensor) and not value.is_leaf
+def _as_tensors(values: Mapping[str, Values]) -> Tensors:
+    return {
+        name: x.detach().cpu() if isinstance(x, torch.Tensor) else torch.from_numpy(np.array(x))
+        for name, x in values.items()
     }
-    return copy.deepcopy(module, results)
-
-
-def _size(batch: Batch) -> int:
-    return len(next(iter(batch.values())))
-
-
-def _resized(batch: Batch, size: int) -> Batch:
-    rows = torch.arange(size) % _size(batch)
-    return {name: tensor[rows] for name, tensor in batch.items()}
-
-
-def _run(module: torch.nn.Module, batch: Batch) -> Batch:
-    with torch.no_grad():
-        outputs = module(**batch)
-    if isinstance(outputs, torch.Tensor):
-        return {"output": outputs}
-    if not (isinstance(outputs, Mapping) and all(map(torch.is_tensor, outputs.values()))):
-        raise ExportError("forward() must return a tensor, or a dict of nothing but tensors.")
-    if shared := outputs.keys() & batch.keys():
-        raise ExportError(f"An input and an output are both called {shared.pop()!r}. Rename one.")
-    return dict(outputs)
-
-
-def _check_parity(module: torch.nn.Module, policy: Policy, batch: Batch) -> None:
-    where = f"at batch size {_size(batch)}"
-    try:
-        found = policy({name: tensor.numpy() for name, tensor in batch.items()})
-    except PolicyError as error:
-        raise ExportError(f"The exported network does not run {where}: {error}") from error
-    for name, tensor in _run(module, batch).items():
-        expected = tensor.numpy()
-        if found[name].shape != expected.shape:
-            raise ExportError(
-                f"Output {name!r} has shape {found[name].shape} in ONNX and {expected.shape} in "
-                f"torch {where}. Nothing was written."
-            )
-        scale = np.abs(expected[np.isfinite(expected)]).max(initial=1)
-        allowed = TOLERANCE * scale if tensor.is_floating_point() else 0
-        if not np.allclose(found[name], expected, rtol=0, atol=allowed):
-            worst = np.abs(found[name].astype(float) - expected).max()
-            raise ExportError(
-                f"Output {name!r} differs from torch by {worst:.3g} {where}. Nothing was written.\n"
-                "Look in forward() for randomness, NaNs or state kept between calls."
-            )

@@ -12,9 +12,10 @@ KEY = "playsense"
 FORMAT_VERSION = 1
 
 
-def dump(metadata: Mapping[str, Any]) -> dict[str, str]:
-    """Return the ONNX metadata properties that carry `metadata`."""
-    return {KEY: json.dumps({**metadata, "format_version": FORMAT_VERSION}, default=_plain)}
+def dump(metadata: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, str]:
+    """Return the ONNX metadata properties that carry the caller's keys and the exporter's own."""
+    merged = {key: value for key, value in {**metadata, **own}.items() if value or key not in own}
+    return {KEY: json.dumps({**merged, "format_version": FORMAT_VERSION}, default=_plain)}
 
 
 def _plain(value: Any) -> Any:

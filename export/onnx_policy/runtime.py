@@ -3,9 +3,9 @@
 import contextlib
 import os
 import timeit
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
 import numpy as np
 import onnxruntime as ort
@@ -13,19 +13,11 @@ from numpy.typing import NDArray
 
 from onnx_policy import metadata
 from onnx_policy.errors import PolicyError
+from onnx_policy.memory import Memory
 from onnx_policy.sessions import Device, open_on_cpu, open_on_cuda
+from onnx_policy.tensors import Arrays, TensorSpec, misfit, zeros
 
 MAX_FILE_BYTES = 2**31  # Protocol Buffers, and so a self-contained ONNX file, can hold no more.
-
-
-class TensorSpec(NamedTuple):
-    """The shape, without the batch axis, and the type of an input or output."""
-
-    shape: tuple[int, ...]
-    dtype: np.dtype[Any]
-
-    def __str__(self) -> str:
-        return f"{self.dtype} ({', '.join(map(str, ('batch', *self.shape)))})"
 
 
 class Policy:
@@ -36,11 +28,14 @@ class Policy:
         metadata: How to play it, as given to `export`.
         inputs: The `TensorSpec` of each input, by name.
         outputs: The same for the outputs.
+        state: The same for its recurrent state, which it keeps for each player.
         device: Where it runs. "auto" times one decision on each device that works, and keeps
             the faster.
     """
 
-    def __init__(self, path: str | os.PathLike[str], device: Device = "auto") -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], device: Device = "auto", *, seed: int | None = None
+    ) -> None:
         if device not in get_args(Device):
             raise PolicyError(f"Unknown device {device!r}. Use 'auto', 'cpu' or 'cuda'.")
         self.path = Path(path)
@@ -49,7 +44,14 @@ class Policy:
         self.metadata = metadata.load(self._session.get_modelmeta().custom_metadata_map, str(path))
         self.inputs = {node.name: _spec(node) for node in self._session.get_inputs()}
         self.outputs = {node.name: _spec(node) for node in self._session.get_outputs()}
-        self._output_names = list(self.outputs)
+        carried = self.metadata.get("state", {})
+        self.state = {name: self.inputs.pop(name) for name in carried}
+        for name in carried.values():
+            del self.outputs[name]
+        self._output_names = [*self.outputs, *carried.values()]
+        self._memory = Memory(self.state)
+        self._noise = {name: self.inputs.pop(name) for name in self.metadata.get("noise", ())}
+        self._random = np.random.default_rng(seed)
 
         on_cpu = self._session
         if device == "cuda":
@@ -59,14 +61,33 @@ class Policy:
                 self._session = min(open_on_cuda(model), on_cpu, key=self._seconds_per_call)
         self.device = "cpu" if self._session is on_cpu else "cuda"
 
-    def __call__(self, inputs: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-        """Return the outputs by name. Entries that the policy does not take are ignored."""
+    def __call__(
+        self, inputs: Mapping[str, NDArray[Any]], players: Sequence[Hashable] | None = None
+    ) -> Arrays:
+        """Return the outputs by name. Entries that the policy does not take are ignored.
+
+        `players` says whose state goes with each row. By default they are 0, 1, 2 and so on.
+        """
+        if problem := misfit(self.inputs, inputs):
+            raise PolicyError(problem)
+        feed = {name: inputs[name] for name in self.inputs}
+        size = len(next(iter(feed.values())))
+        if players is not None and len(players) != size:
+            raise PolicyError(f"Give a player for each of the {size} rows, not {len(players)}.")
+        if self.state:
+            feed |= self._memory.recall(range(size) if players is None else players)
+        for name, spec in self._noise.items():
+            feed[name] = self._random.random((size, *spec.shape), np.float32)
         try:
-            arrays = self._session.run(self._output_names, {n: inputs[n] for n in self.inputs})
+            arrays = self._session.run(self._output_names, feed)
         except Exception as error:
-            # ONNX Runtime checks the inputs anyway, so only a failure pays for a diagnosis.
-            raise PolicyError(self._diagnose(inputs) or f"{self.path} failed: {error}") from error
-        return dict(zip(self._output_names, arrays, strict=True))
+            raise PolicyError(f"{self.path} failed: {error}") from error
+        self._memory.batch = dict(zip(self.state, arrays[len(self.outputs) :], strict=True))
+        return dict(zip(self.outputs, arrays, strict=False))
+
+    def reset(self, *players: Hashable) -> None:
+        """Make these players start afresh, as at a new episode. With none given, all do."""
+        self._memory.forget(players)
 
     def require_game(self, game: str) -> None:
         """Raise `PolicyError` unless the file says that it plays `game`."""
@@ -75,22 +96,8 @@ class Policy:
             what = f"a {found} policy" if found else "a policy that names no game"
             raise PolicyError(f"{self.path} is {what}. Give a {game} policy.")
 
-    def _diagnose(self, inputs: Mapping[str, NDArray[Any]]) -> str | None:
-        if not isinstance(inputs, Mapping):
-            return f"Call a policy with a dict of arrays, named {', '.join(self.inputs)}."
-        for name, spec in self.inputs.items():
-            if name not in inputs:
-                return f"The policy needs an input called {name!r}: {spec}."
-            array = np.asarray(inputs[name])
-            if array.ndim == 0 or TensorSpec(array.shape[1:], array.dtype) != spec:
-                return f"Input {name!r} must be {spec}, not {array.dtype} {array.shape}."
-        sizes = {name: len(inputs[name]) for name in self.inputs}
-        if len(set(sizes.values())) > 1:
-            return f"All inputs must have the same batch size, not {sizes}."
-        return None
-
     def _seconds_per_call(self, session: ort.InferenceSession) -> float:
-        blank = {name: np.zeros((1, *spec.shape), spec.dtype) for name, spec in self.inputs.items()}
+        blank = zeros(self.inputs | self.state | self._noise, 1)
         return min(timeit.repeat(lambda: session.run(None, blank), number=1, repeat=10))
 
 

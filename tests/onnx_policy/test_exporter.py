@@ -91,7 +91,7 @@ def test_a_failed_export_leaves_the_earlier_file(tmp_path, function, message):
     assert path.read_bytes() == b"earlier"
 
 
-@pytest.mark.parametrize("example", [EXAMPLE["x"], {}, {"x": np.zeros(2), "y": np.zeros(3)}])
+@pytest.mark.parametrize("example", [[1, 2], {}, {"x": np.zeros(2), "y": np.zeros(3)}])
 def test_an_example_that_is_no_batch_is_refused(tmp_path, example):
     with pytest.raises(ExportError, match="dict of arrays"):
         export(Function(abs), example, tmp_path / "a.onnx")

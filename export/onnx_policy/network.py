@@ -1,0 +1,100 @@
+"""A private copy of the caller's module, behind the one signature that a policy file has."""
+
+import copy
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor
+
+from onnx_policy.errors import ExportError
+
+Tensors = dict[str, Tensor]
+
+STARTED = "started"
+
+
+class Network(torch.nn.Module):
+    """Named tensors in and out, with state that starts as zeros.
+
+    Attributes:
+        start: One player's first state.
+        carried: For each input that is state, the output that gives its next value.
+    """
+
+    def __init__(self, module: torch.nn.Module, state: Tensors) -> None:
+        super().__init__()
+        self.module = copied(module).cpu()
+        # A player's runtime need know no first state but zeros: a flag brings in any other.
+        self.seeds = {name: tensor for name, tensor in state.items() if tensor.any()}
+        self.start = {name: torch.zeros_like(tensor) for name, tensor in state.items()}
+        if self.seeds:
+            self.start[STARTED] = torch.zeros(())
+        self.carried = {name: f"next_{name}" for name in self.start}
+        self.eval()
+
+    def forward(self, inputs: Tensors) -> Tensors:
+        given, flag = dict(inputs), {}
+        if self.seeds:
+            started = given.pop(STARTED)
+            flag[self.carried[STARTED]] = torch.ones_like(started)
+            for name, seed in self.seeds.items():
+                is_new = started.reshape(-1, *[1] * seed.ndim) == 0
+                given[name] = torch.where(is_new, seed, given[name])
+        outputs = _named(self.module(**given)) | flag
+        if shared := outputs.keys() & inputs.keys():
+            raise ExportError(
+                f"An input and an output are both called {shared.pop()!r}. Rename one."
+            )
+        return outputs
+
+    def check_outputs(self, inputs: Tensors, outputs: Tensors) -> None:
+        """Refuse outputs that are not batches, or that do not carry the state on."""
+        for name, following in self.carried.items():
+            wanted = _described(inputs[name])
+            found = _described(outputs[following]) if following in outputs else "nothing"
+            if found != wanted:
+                raise ExportError(
+                    f"forward() must return the next value of the state {name!r} as "
+                    f"{following!r}, batch first: {wanted}. It returns {found}."
+                )
+        size = batch_size(inputs)
+        for name, tensor in outputs.items():
+            if tensor.shape[:1] != (size,):
+                raise ExportError(
+                    f"Output {name!r} has shape {tuple(tensor.shape)} at batch size {size}. "
+                    "Every output must have the batch as its first axis."
+                )
+
+
+def batch_size(batch: Mapping[str, Tensor]) -> int:
+    """Return the length of the first axis, which all the tensors share."""
+    return len(next(iter(batch.values())))
+
+
+def copied(module: torch.nn.Module) -> torch.nn.Module:
+    """Return a deep copy. `deepcopy` alone refuses a module that has kept a result of a call."""
+    results = {
+        id(value): value.detach().clone()
+        for part in module.modules()
+        for value in vars(part).values()
+        if isinstance(value, Tensor) and not value.is_leaf
+    }
+    return copy.deepcopy(module, results)
+
+
+def _named(outputs: object) -> Tensors:
+    if isinstance(outputs, Tensor):
+        return {"output": outputs}
+    if isinstance(outputs, tuple) and hasattr(outputs, "_asdict"):
+        outputs = outputs._asdict()
+    elif isinstance(outputs, Sequence):
+        outputs = {f"output_{index}": output for index, output in enumerate(outputs)}
+    if not (isinstance(outputs, Mapping) and all(map(torch.is_tensor, outputs.values()))):
+        raise ExportError(
+            "forward() must return a tensor, or a dict or tuple of nothing but tensors."
+        )
+    return dict(outputs)
+
+
+def _described(tensor: Tensor) -> str:
+    return f"{tensor.dtype} {tuple(tensor.shape)}"
