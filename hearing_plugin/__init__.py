@@ -13,9 +13,10 @@ from hearing_plugin.errors import HearingError
 if TYPE_CHECKING:
     from hearing_plugin.emitter import Emitter
     from hearing_plugin.hearing import Hearing
+    from hearing_plugin.live.match import play
     from hearing_plugin.wrapper import AddHearing
 
-__all__ = ["AddHearing", "Emitter", "Hearing", "HearingError"]
+__all__ = ["AddHearing", "Emitter", "Hearing", "HearingError", "play"]
 
 TASKS = {"maze": "playsense/Maze-v0"}
 """The Gymnasium id of each task."""
@@ -23,7 +24,12 @@ TASKS = {"maze": "playsense/Maze-v0"}
 gymnasium.register(TASKS["maze"], entry_point="hearing_plugin.tasks.maze:MazeEnv")
 
 # Numba and ViZDoom take half a second to import, so they wait until a name is used.
-_MODULES = {"AddHearing": "wrapper", "Emitter": "emitter", "Hearing": "hearing"}
+_MODULES = {
+    "AddHearing": "wrapper",
+    "Emitter": "emitter",
+    "Hearing": "hearing",
+    "play": "live.match",
+}
 
 
 def __getattr__(name: str) -> Any:

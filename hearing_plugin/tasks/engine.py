@@ -1,20 +1,14 @@
 """An engine that plays generated maps, and keeps its files out of the user's folder."""
 
-import os
 import tempfile
 from pathlib import Path
 
 import vizdoom
 
-from hearing_plugin.errors import HearingError
+from hearing_plugin.live.engine_settings import keep_settings_in
 from hearing_plugin.tasks.udmf import pack_wad
 
-# The engine makes a folder `_vizdoom` wherever it runs, unless its settings have these sections.
-_SECTIONS = "".join(
-    f"[{game}.AutoExec]\n" for game in ("Doom", "Heretic", "Hexen", "Strife", "Chex")
-)
 _MAP_VARIABLE = "generated_map"
-_MAX_PATH_BYTES = 230  # The engine reads 255 bytes of a line of its settings.
 
 
 class Engine:
@@ -49,14 +43,10 @@ class Engine:
             self._folder = None
 
     def _start(self, map_file: Path) -> None:
-        if len(os.fsencode(map_file)) > _MAX_PATH_BYTES:
-            raise HearingError(f"{map_file} is too long a path for the engine. Shorten TMPDIR.")
-        # The path goes in a variable, so that it is never parsed as part of a console command.
-        variables = f"[Doom.ConsoleVariables]\n{_MAP_VARIABLE}=file:{map_file}\n"
-        settings, actors = map_file.with_name("settings.ini"), map_file.with_name("actors.wad")
-        settings.write_bytes(os.fsencode(_SECTIONS + variables))
+        variables = {"ConsoleVariables": {_MAP_VARIABLE: f"file:{map_file}"}}
+        keep_settings_in(map_file.parent, self._game, variables)
+        actors = map_file.with_name("actors.wad")
         actors.write_bytes(pack_wad([("DECORATE", self._actors)]))
-        self._game.set_doom_config_path(str(settings))
         self._game.set_doom_scenario_path(str(actors))
         self._game.set_doom_game_path(str(Path(vizdoom.install_path, "freedoom2.wad")))
         self._game.set_doom_map("map01")

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 import gymnasium
 import numpy as np
 
+from hearing_plugin.live.game_setup import GAME
 from hearing_plugin.tasks.maze import MazeEnv
 from hearing_plugin.wrapper import Observation
 from onnx_policy import Policy, PolicyError, TensorSpec
-
-GAME = "doom"
 
 Task = gymnasium.Env[Observation, Any]
 

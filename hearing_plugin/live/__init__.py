@@ -1,0 +1,1 @@
+"""Live matches: an agent in a running game, alone or against bots, other agents and people."""

@@ -1,0 +1,116 @@
+"""Starting the engine for a match, and leaving nothing of it behind."""
+
+import contextlib
+import os
+import signal
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Any
+
+import vizdoom
+
+from hearing_plugin.live.engine_settings import keep_settings_in
+from hearing_plugin.live.errors import MatchError
+from hearing_plugin.live.process import close_game, find_engine, kill_engine
+from hearing_plugin.live.settings import Match
+
+ANSWER_S = 6.0
+ENGINE_ERRORS = vizdoom.ViZDoomErrorException, vizdoom.ViZDoomUnexpectedExitException
+
+_CALLING, _ANSWERED = b"Contacting host", b"Waiting for other players"  # As a joiner reports.
+_GLANCE_S = 0.02
+_LOADING_S = 60
+_STDIN, _STDERR = 0, 2
+_TERMINAL_LOCK = threading.Lock()
+
+
+@contextlib.contextmanager
+def launched(game: vizdoom.DoomGame, match: Match) -> Iterator[None]:
+    """Run a game for the length of a block, with its files in a temporary folder."""
+    with _unwinding_on_sigterm(), tempfile.TemporaryDirectory(prefix="playsense-") as folder:
+        own_settings = game.get_doom_config_path()
+        keep_settings_in(Path(folder), game, {"Player": {"name": match.name}})
+        try:
+            _start(game, match, Path(folder))
+            yield
+        except (*ENGINE_ERRORS, vizdoom.FileDoesNotExistException) as error:
+            raise MatchError(_explain(error, match)) from error
+        finally:
+            close_game(game)
+            game.set_doom_config_path(own_settings)
+
+
+def _start(game: vizdoom.DoomGame, match: Match, folder: Path) -> None:
+    """`init` lasts until every player has come, so it runs aside, where it can be cut short."""
+    log = folder / "engine.log"
+    with ThreadPoolExecutor(1) as aside:
+        starting = None
+        try:
+            with _terminal_swapped_for(log):
+                starting = aside.submit(game.init)
+                while find_engine(folder.name) is None and not starting.done():
+                    wait([starting], _GLANCE_S / 10)
+            _wait_for_players(starting, match, log)
+        finally:
+            while starting is not None and not starting.done():
+                kill_engine(folder.name)
+                wait([starting], _GLANCE_S)
+    starting.result()
+
+
+def _wait_for_players(starting: Future[Any], match: Match, log: Path) -> None:
+    """The engine has one timeout for an absent host and for players who are yet to come."""
+    called, deadline = time.monotonic(), time.monotonic() + match.wait + _LOADING_S
+    while not wait([starting], _GLANCE_S).done and (now := time.monotonic()) < deadline:
+        said = log.read_bytes()
+        if _CALLING not in said or _ANSWERED in said:
+            called = now
+        elif now - called > ANSWER_S:
+            raise MatchError(
+                f"No host answered at {match.address} within {ANSWER_S:.0f} s.\n"
+                "Check the address, and start the host first: playsense doom play duel --host 2"
+            )
+
+
+@contextlib.contextmanager
+def _terminal_swapped_for(log: Path) -> Iterator[None]:
+    """For an engine to inherit. It would draw a spinner, and leave the echo off if it is killed."""
+    with _TERMINAL_LOCK, log.open("wb") as file, contextlib.ExitStack() as undo:
+        for descriptor in (_STDIN, _STDERR):
+            own = os.dup(descriptor)
+            undo.callback(os.close, own)
+            undo.callback(os.dup2, own, descriptor)
+            os.dup2(file.fileno(), descriptor)
+        yield
+
+
+def _explain(error: Exception, match: Match) -> str:
+    reason = " ".join(str(error).split())
+    if "BindToPort" in reason:
+        return f"Port {match.port} is in use, or is not yours to open. Give another --port."
+    has_company = match.join is not None or (match.host or 1) > 1
+    if isinstance(error, vizdoom.ViZDoomUnexpectedExitException) and has_company:
+        return (
+            f"The match did not start: its players had not all come after {match.wait} s, or one "
+            "left.\nStart them all, or allow longer with --wait."
+        )
+    return f"The engine did not start: {reason}"
+
+
+@contextlib.contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """By default SIGTERM ends Python on the spot, which would orphan the engine."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -1,0 +1,91 @@
+"""`play`: from an agent and the terms of a match to its result."""
+
+import contextlib
+import os
+from collections.abc import Callable
+from typing import Any
+
+import vizdoom
+
+from hearing_plugin.hearing import Hearing
+from hearing_plugin.live import rules
+from hearing_plugin.live.agents import Agent, Person, PolicyAgent
+from hearing_plugin.live.errors import MatchError
+from hearing_plugin.live.launch import launched
+from hearing_plugin.live.loop import Loop, Step, Tic
+from hearing_plugin.live.observer import Observer
+from hearing_plugin.live.score import Result
+from hearing_plugin.live.settings import Match
+from onnx_policy import Policy
+
+_BEFORE_INIT = ("host", "join", "config", "wad", "map", "window", "game_args")
+_MODES = {  # By whether a person plays, and whether in lock-step.
+    (False, False): vizdoom.Mode.ASYNC_PLAYER,
+    (False, True): vizdoom.Mode.PLAYER,
+    (True, False): vizdoom.Mode.ASYNC_SPECTATOR,
+    (True, True): vizdoom.Mode.SPECTATOR,
+}
+
+
+def play(
+    policy: str | os.PathLike[str] | Policy | Agent,
+    game: vizdoom.DoomGame | None = None,
+    *,
+    hearing: Hearing | None = None,
+    on_step: Callable[[Step], None] | None = None,
+    on_tic: Callable[[Tic], None] | None = None,
+    **terms: Any,
+) -> Result:
+    """Play one match, and return how it went, also if the other players were lost on the way.
+
+    Args:
+        policy: A policy file, or any `Agent`.
+        game: A game of your own. If it is running, it must fit the agent, and it keeps its mode
+            and is left running. If not, it is set up for the agent, started and closed.
+        hearing: A `Hearing` on that game, to use in place of the one that the agent names.
+        on_step: Told of each observation, once its buttons have been pressed.
+        on_tic: Told of every tic.
+        terms: The fields of `Match`: host, join, bots, minutes, lockstep and so on.
+
+    Raises:
+        MatchError, PolicyError: The match cannot start.
+        MatchInterrupted: A `KeyboardInterrupt`, with the `result` so far.
+    """
+    match = Match(**terms)
+    if isinstance(policy, str | os.PathLike):
+        policy = Policy(policy, seed=match.seed)
+    agent = PolicyAgent(policy) if isinstance(policy, Policy) else policy
+    if hearing is not None and hearing.game is not game:
+        raise MatchError("Give play() the game that `hearing` listens to, as well.")
+
+    is_arena = False
+    if game is None:
+        game = vizdoom.DoomGame()
+        is_arena = rules.choose_scenario(game, match, agent.setup.scenario)
+    if game.is_running():
+        _check_running(game, agent, match)
+    else:
+        _prepare(game, agent, match, is_arena)
+    observer = Observer(game, agent.setup, hearing)
+    with contextlib.nullcontext() if game.is_running() else launched(game, match):
+        observer.start()
+        rules.add_bots(game, match.bots)
+        return Loop(game, agent, observer, match, on_step, on_tic).run()
+
+
+def _prepare(game: vizdoom.DoomGame, agent: Agent, match: Match, is_arena: bool) -> None:
+    rules.arrange(game, match, is_arena)
+    agent.setup.apply(game)
+    is_person = isinstance(agent, Person)
+    game.set_mode(_MODES[is_person, match.lockstep])
+    if is_person:
+        game.set_window_visible(True)
+
+
+def _check_running(game: vizdoom.DoomGame, agent: Agent, match: Match) -> None:
+    for name in _BEFORE_INIT:
+        if getattr(match, name):
+            raise MatchError(f"The game is running, so it is too late for {name}=. Leave it out.")
+    if match.bots and not game.is_multiplayer_game():
+        raise MatchError('Bots need a multiplayer game. Add "-host 1 -deathmatch" before init().')
+    agent.setup.check(game)

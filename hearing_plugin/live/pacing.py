@@ -1,0 +1,76 @@
+"""Asking an agent for decisions, without ever letting a slow one hold the game up."""
+
+import time
+from array import array
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+
+from hearing_plugin.live.agents import Agent, Buttons
+from hearing_plugin.wrapper import Observation
+
+
+class Pacer:
+    """Times an agent's decisions, and goes on without those that are late.
+
+    Args:
+        budget_s: How long a decision may take, or None if the game waits for it.
+
+    Attributes:
+        latencies_s: For each decision made, from the end of its tic until its buttons were ready.
+        asked: How many decisions were due.
+        late: How many of those missed the budget.
+    """
+
+    def __init__(self, agent: Agent, budget_s: float | None) -> None:
+        self.latencies_s = array("f")
+        self.asked = self.late = 0
+        self._agent, self._budget_s = agent, budget_s
+        self._thinker = ThreadPoolExecutor(1, "agent")
+        self._pending: Future[Buttons] | None = None
+        self._buttons: Buttons
+        self._is_resting: bool
+        self.rest()
+
+    @property
+    def buttons(self) -> Buttons:
+        """The latest decision that has arrived."""
+        self._collect()
+        return self._buttons
+
+    def ask(self, observation: Observation, since: float) -> None:
+        """Ask for a decision, and wait while its budget lasts. That began at `since`."""
+        self.asked += 1
+        if self._budget_s is None:
+            self._buttons = self._decide(observation, since, self._is_resting)
+            self._is_resting = False
+            return
+        self._collect()
+        if self._pending is not None:  # It is still thinking about an earlier observation.
+            self.late += 1
+            return
+        self._pending = self._thinker.submit(self._decide, observation, since, self._is_resting)
+        self._is_resting = False
+        deadline = since + self._budget_s
+        wait([self._pending], deadline - time.perf_counter())
+        self.late += not self._pending.done() or time.perf_counter() > deadline
+
+    def rest(self) -> None:
+        """Let go of every button. The agent is reset before its next decision."""
+        self._buttons = [0.0] * len(self._agent.setup.buttons)
+        self._is_resting = True
+
+    def close(self) -> None:
+        """End the thread, once any decision under way is made."""
+        self._thinker.shutdown(wait=False)
+
+    def _collect(self) -> None:
+        if self._pending is not None and self._pending.done():
+            decided, self._pending = self._pending.result(), None
+            if not self._is_resting:  # Or it was meant for a life that has ended.
+                self._buttons = decided
+
+    def _decide(self, observation: Observation, since: float, afresh: bool) -> Buttons:
+        if afresh:
+            self._agent.reset()
+        buttons = self._agent.decide(observation)
+        self.latencies_s.append(time.perf_counter() - since)
+        return buttons

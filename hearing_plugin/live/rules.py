@@ -1,0 +1,97 @@
+"""Setting a game up for a match: its files, its mode, its rules and its bots."""
+
+import math
+import re
+import socket
+from pathlib import Path
+
+import vizdoom
+
+from hearing_plugin.live.errors import MatchError
+from hearing_plugin.live.scenario import Scenario, bundled, set_map
+from hearing_plugin.live.settings import TICS_PER_MINUTE, Match
+
+ARENA = "cig.wad"
+DEATHMATCH = (
+    "-deathmatch +sv_forcerespawn 1 +sv_noautoaim 1 +sv_respawnprotect 1 +sv_spawnfarthest 1 "
+    "+sv_nocrouch 1"
+)
+"""The rules of ViZDoom's competitions, but for their wait to respawn and their hidden positions."""
+
+
+def choose_scenario(game: vizdoom.DoomGame, match: Match, trained_on: Scenario | None) -> bool:
+    """Give a new game its default scenario unless the match names one. Say if that is the arena."""
+    game.set_window_visible(False)
+    if match.config is not None or match.wad is not None:
+        return False
+    if trained_on is not None and not _has_company(match):
+        trained_on.apply(game)
+        return False
+    game.set_doom_scenario_path(str(bundled(ARENA)))
+    return True
+
+
+def arrange(game: vizdoom.DoomGame, match: Match, is_arena: bool) -> None:
+    """Apply the terms of the match to a game that has not started."""
+    if match.config is not None:
+        config = _find(Path(match.config), ".cfg")
+        if not game.load_config(str(config)):
+            raise MatchError(f"ViZDoom could not read all of {config}. Mend the lines named above.")
+        game.set_window_visible(False)
+    if match.wad is not None:
+        game.set_doom_scenario_path(str(_find(Path(match.wad), ".wad")))
+    if match.map is not None:
+        set_map(game, match.map)
+    if match.seed is not None:
+        game.set_seed(match.seed)
+    if match.window:
+        game.set_window_visible(True)
+    if is_arena or _has_company(match):
+        game.set_episode_timeout(0)  # It would stop this player alone, and not the others.
+        # The engine takes the last value that it is given, so the user's own arguments follow.
+        game.set_game_args(f"{_network_arguments(match)} {game.get_game_args()}")
+    game.add_game_args(match.game_args)
+
+
+def add_bots(game: vizdoom.DoomGame, count: int) -> None:
+    """Add the first bots of the bots.cfg that the engine reads. Unnamed, it would draw lots."""
+    if not count:
+        return
+    roster = _find(Path("bots.cfg"), ".cfg")
+    names = re.findall(rb"^\s*name\s+\"?(\w+)", roster.read_bytes(), re.MULTILINE)
+    if len(names) < count:
+        raise MatchError(f"{roster} has only {len(names)} bots. Give fewer with --bots.")
+    for name in names[:count]:
+        game.send_game_command(f"addbot {name.decode()}")
+
+
+def _has_company(match: Match) -> bool:
+    return bool(match.host or match.join is not None or match.bots or match.frag_limit)
+
+
+def _network_arguments(match: Match) -> str:
+    patience = f"+viz_connect_timeout {match.wait}"
+    if match.join is not None:
+        return f"-join {_resolve(match.address)} {patience}"
+    # With "-host 1" the engine plays by multiplayer rules, and opens no port.
+    arguments = f"-host {match.host or 1} -port {match.port} {patience} {DEATHMATCH}"
+    if match.tic_limit < math.inf:  # So that the other players see the match end too.
+        arguments += f" +timelimit {(match.tic_limit + 0.5) / TICS_PER_MINUTE:.6f}"
+    return f"{arguments} +fraglimit {match.frag_limit or 0}"
+
+
+def _resolve(address: str) -> str:
+    parts = re.fullmatch(r"([\w.-]+):(\d{1,5})", address, re.ASCII)
+    if parts is None or not 0 < (port := int(parts[2])) < 2**16:
+        raise MatchError(f"Give --join an IPv4 address, as HOST or HOST:PORT, not {address!r}.")
+    try:
+        return f"{socket.gethostbyname(parts[1])}:{port}"
+    except (OSError, UnicodeError) as error:
+        raise MatchError(f"No machine is called {parts[1]}. Check the --join address.") from error
+
+
+def _find(path: Path, suffix: str) -> Path:
+    found = path if path.is_file() else bundled(str(path)) or bundled(f"{path}{suffix}")
+    if found is None:
+        raise MatchError(f"There is no file {path}, and ViZDoom comes with no {suffix} so named.")
+    return found
