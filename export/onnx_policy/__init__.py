@@ -5,10 +5,16 @@
 
 import os
 
+from onnx_policy.errors import REINSTALL, BrokenRuntimeError, ExportError, PolicyError
+
 # ONNX Runtime reports its use to its maker, unless it is told not to before it loads.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-from onnx_policy.errors import ExportError, PolicyError
+try:
+    from onnxruntime import InferenceSession  # noqa: F401
+except ImportError as error:
+    raise BrokenRuntimeError(f"ONNX Runtime does not import: {error}\n{REINSTALL}") from error
+
 from onnx_policy.runtime import Policy
 from onnx_policy.tensors import TensorSpec
 

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from onnx_policy import metadata as policy_metadata
 from onnx_policy import parity
-from onnx_policy.errors import ExportError, PolicyError
+from onnx_policy.errors import ExportError
 from onnx_policy.files import replacing
 from onnx_policy.network import Network, Tensors, batch_size
-from onnx_policy.sessions import open_on_cpu
+from onnx_policy.sessions import open_session
 from onnx_policy.tensors import Arrays
 from onnx_policy.tracing import trace_quickly, trace_symbolically
 
@@ -59,7 +59,7 @@ def export(
         batch = _as_batch(module, example)
         for name, shape in (noise or {}).items():
             batch[name] = torch.rand(batch_size(batch), *shape)
-        own = {"state": network.carried, "noise": list(noise or {})}
+        own = {"state": network.carried, "noise": list(noise or {}), "fp16": None}
         properties = policy_metadata.dump(metadata or {}, own)
         model = _checked_graph(network, batch)
     onnx.helper.set_model_props(model, properties)
@@ -76,16 +76,18 @@ def _checked_graph(network: Network, example: Tensors) -> onnx.ModelProto:
 
     def checked(model: onnx.ModelProto) -> onnx.ModelProto:
         try:
-            session = open_on_cpu(model.SerializeToString(), "The network")
-        except PolicyError as error:
-            raise ExportError(f"ONNX Runtime cannot load the network: {error.__cause__}") from error
+            session = open_session(model.SerializeToString())
+        except Exception as error:
+            raise ExportError(f"ONNX Runtime cannot load the network: {error}") from error
         for episode, expected in answers:
             parity.check(network, episode, expected, _in_onnx(session, network, episode))
         return model
 
     with contextlib.suppress(ExportError):
         return checked(trace_quickly(network, traced))
-    return checked(trace_symbolically(network, traced))
+    with contextlib.suppress(ExportError):
+        return checked(trace_symbolically(network, traced, strict=True))
+    return checked(trace_symbolically(network, traced, strict=False))
 
 
 def _in_onnx(session: Any, network: Network, episode: parity.Episode) -> Arrays:
@@ -96,7 +98,7 @@ def _in_onnx(session: Any, network: Network, episode: parity.Episode) -> Arrays:
         inputs |= {name: tensor.numpy() for name, tensor in batch.items()}
         try:
             steps.append(dict(zip(names, session.run(names, inputs), strict=True)))
-        except Exception as error:  # ONNX Runtime's errors share no narrower base.
+        except Exception as error:
             raise ExportError(
                 f"The exported network does not run at batch size {batch_size(batch)}: {error}"
             ) from error

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ FORMAT_VERSION = 1
 
 
 def dump(metadata: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, str]:
-    """Return the ONNX metadata properties that carry the caller's keys and the exporter's own."""
+    """Return the ONNX properties that carry the caller's keys, and those of `own` that are set."""
     merged = {key: value for key, value in {**metadata, **own}.items() if value or key not in own}
     return {KEY: json.dumps({**merged, "format_version": FORMAT_VERSION}, default=_plain)}
 
@@ -24,7 +25,7 @@ def _plain(value: Any) -> Any:
     return value.tolist()
 
 
-def load(properties: Mapping[str, str], name: str) -> dict[str, Any]:
+def load(properties: Mapping[str, str], name: Path) -> dict[str, Any]:
     """Return the metadata in the ONNX properties of the file called `name`."""
     if KEY not in properties:
         raise PolicyError(
@@ -34,11 +35,16 @@ def load(properties: Mapping[str, str], name: str) -> dict[str, Any]:
     try:
         metadata: dict[str, Any] = json.loads(properties[KEY])
         is_newer = metadata["format_version"] > FORMAT_VERSION
-    except (ValueError, TypeError, KeyError) as error:
-        raise PolicyError(f"The metadata of {name} is damaged. Export it again.") from error
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise damaged(name) from error
     if is_newer:
         raise PolicyError(
             f"{name} is in policy format {metadata['format_version']}, and this release reads "
             f"up to {FORMAT_VERSION}. Upgrade playsense."
         )
     return metadata
+
+
+def damaged(name: Path) -> PolicyError:
+    """Return the error for metadata that cannot be read, or that does not match its network."""
+    return PolicyError(f"The metadata of {name} is damaged. Export it again.")

@@ -126,5 +126,5 @@ def _jittered(network: Network) -> Network:
     twin = copied(network)
     assert isinstance(twin, Network)
     for weights in twin.parameters():
-        weights += weights * _JITTER * torch.randn_like(weights)
+        weights.mul_(1 + _JITTER * torch.randn_like(weights))
     return twin

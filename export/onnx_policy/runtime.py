@@ -1,65 +1,95 @@
 """Running a policy file."""
 
-import contextlib
+import functools
 import os
-import timeit
 from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
-import onnxruntime as ort
 from numpy.typing import NDArray
 
-from onnx_policy import metadata
+from onnx_policy import metadata, reading
+from onnx_policy.devices import Device, Devices
 from onnx_policy.errors import PolicyError
+from onnx_policy.gpu import Gpu
 from onnx_policy.memory import Memory
-from onnx_policy.sessions import Device, open_on_cpu, open_on_cuda
-from onnx_policy.tensors import Arrays, TensorSpec, misfit, zeros
-
-MAX_FILE_BYTES = 2**31  # Protocol Buffers, and so a self-contained ONNX file, can hold no more.
+from onnx_policy.sessions import Runner
+from onnx_policy.tensors import Arrays, misfit
 
 
 class Policy:
     """A policy file, ready to be called on a dict of arrays, batch first.
 
+    It can be sent to a spawned worker, which gets one of its own, with fresh state. Threads need
+    one each.
+
+    Args:
+        device: "auto" times each batch size on each device that works, and keeps the faster.
+        threads: How many to compute with on the CPU.
+        seed: Fixes the choices of a policy that samples.
+
     Attributes:
         path: The file that it came from.
         metadata: How to play it, as given to `export`.
-        inputs: The `TensorSpec` of each input, by name.
-        outputs: The same for the outputs.
-        state: The same for its recurrent state, which it keeps for each player.
-        device: Where it runs. "auto" times one decision on each device that works, and keeps
-            the faster.
+        inputs: The `TensorSpec` of each input that the caller gives, by name.
+        outputs: The same for the outputs that the caller gets.
+        state: The same for the recurrent state, which it keeps for each player.
+        noise: The same for the random numbers that it draws.
     """
 
     def __init__(
-        self, path: str | os.PathLike[str], device: Device = "auto", *, seed: int | None = None
+        self,
+        path: str | os.PathLike[str],
+        device: Device = "auto",
+        *,
+        threads: int = 1,
+        seed: int | None = None,
     ) -> None:
         if device not in get_args(Device):
             raise PolicyError(f"Unknown device {device!r}. Use 'auto', 'cpu' or 'cuda'.")
-        self.path = Path(path)
-        model = _read(self.path)
-        self._session = open_on_cpu(model, str(path))
-        self.metadata = metadata.load(self._session.get_modelmeta().custom_metadata_map, str(path))
-        self.inputs = {node.name: _spec(node) for node in self._session.get_inputs()}
-        self.outputs = {node.name: _spec(node) for node in self._session.get_outputs()}
-        carried = self.metadata.get("state", {})
-        self.state = {name: self.inputs.pop(name) for name in carried}
-        for name in carried.values():
-            del self.outputs[name]
-        self._output_names = [*self.outputs, *carried.values()]
-        self._memory = Memory(self.state)
-        self._noise = {name: self.inputs.pop(name) for name in self.metadata.get("noise", ())}
-        self._random = np.random.default_rng(seed)
+        if threads < 1:
+            raise PolicyError(f"threads must be at least 1, not {threads}.")
+        self.__setstate__((reading.read(Path(path)), Path(path), device, threads, seed))
 
-        on_cpu = self._session
-        if device == "cuda":
-            self._session = open_on_cuda(model)
-        elif device == "auto":
-            with contextlib.suppress(PolicyError):
-                self._session = min(open_on_cuda(model), on_cpu, key=self._seconds_per_call)
-        self.device = "cpu" if self._session is on_cpu else "cuda"
+    def __getstate__(self) -> tuple[bytes, Path, Device, int, int | None]:
+        return self._origin
+
+    def __setstate__(self, origin: tuple[bytes, Path, Device, int, int | None]) -> None:
+        model, self.path, device, threads, seed = self._origin = origin
+        session = reading.open_safely(model, self.path, threads)
+        self.metadata = metadata.load(session.get_modelmeta().custom_metadata_map, self.path)
+        all_inputs = reading.specs(session.get_inputs(), self.path)
+        reading.check_inputs(all_inputs, self.path)
+        self.inputs = dict(all_inputs)
+        self.outputs = reading.specs(session.get_outputs(), self.path)
+        try:
+            carried = self.metadata.get("state", {})
+            self.state = {name: self.inputs.pop(name) for name in carried}
+            self.noise = {name: self.inputs.pop(name) for name in self.metadata.get("noise", ())}
+            next_state = {name: self.outputs.pop(output) for name, output in carried.items()}
+        except (KeyError, TypeError, AttributeError) as error:
+            raise metadata.damaged(self.path) from error
+        if next_state != self.state or not self.inputs:
+            raise metadata.damaged(self.path)
+
+        names = [*self.outputs, *carried.values()]
+        on_cpu = Runner("cpu", functools.partial(session.run, names))
+        open_gpu = functools.partial(Gpu, model, all_inputs, names, "fp16" in self.metadata)
+        self._devices = Devices(device, on_cpu, open_gpu, all_inputs)
+        self._memory = Memory(self.state)
+        self._random = np.random.default_rng(seed)
+        self._expect(batch_size=1)
+
+    @property
+    def device(self) -> str:
+        """Where the last batch ran, "cpu" or "cuda". At first, where a batch of one will."""
+        return self._runner.device
+
+    @property
+    def uses_cuda_graph(self) -> bool:
+        """Whether that was by replaying a CUDA graph."""
+        return self._runner.is_cuda_graph
 
     def __call__(
         self, inputs: Mapping[str, NDArray[Any]], players: Sequence[Hashable] | None = None
@@ -68,22 +98,34 @@ class Policy:
 
         `players` says whose state goes with each row. By default they are 0, 1, 2 and so on.
         """
-        if problem := misfit(self.inputs, inputs):
-            raise PolicyError(problem)
-        feed = {name: inputs[name] for name in self.inputs}
-        size = len(next(iter(feed.values())))
+        feed, size = {}, self._batch_size
+        try:  # A batch like the last one needs only this glance.
+            for name, shape, dtype in self._layout:
+                array = feed[name] = inputs[name]
+                if array.shape != shape or array.dtype != dtype:
+                    raise TypeError
+        except (LookupError, TypeError, AttributeError):
+            if problem := misfit(self.inputs, inputs):
+                raise PolicyError(problem) from None
+            feed = {name: inputs[name] for name in self.inputs}
+            size = len(next(iter(feed.values())))
+            self._expect(size)
         if players is not None and len(players) != size:
             raise PolicyError(f"Give a player for each of the {size} rows, not {len(players)}.")
         if self.state:
             feed |= self._memory.recall(range(size) if players is None else players)
-        for name, spec in self._noise.items():
-            feed[name] = self._random.random((size, *spec.shape), np.float32)
+        for name in self.noise:
+            feed[name] = self._random.random((size, *self.noise[name].shape), np.float32)
         try:
-            arrays = self._session.run(self._output_names, feed)
+            arrays = self._runner.run(feed)
         except Exception as error:
             raise PolicyError(f"{self.path} failed: {error}") from error
-        self._memory.batch = dict(zip(self.state, arrays[len(self.outputs) :], strict=True))
-        return dict(zip(self.outputs, arrays, strict=False))
+        outputs = {}
+        for name in self.outputs:  # Plain loops take half the time of dict(zip(...)).
+            outputs[name] = arrays.pop(0)
+        for name in self.state:
+            self._memory.batch[name] = arrays.pop(0)
+        return outputs
 
     def reset(self, *players: Hashable) -> None:
         """Make these players start afresh, as at a new episode. With none given, all do."""
@@ -96,19 +138,7 @@ class Policy:
             what = f"a {found} policy" if found else "a policy that names no game"
             raise PolicyError(f"{self.path} is {what}. Give a {game} policy.")
 
-    def _seconds_per_call(self, session: ort.InferenceSession) -> float:
-        blank = zeros(self.inputs | self.state | self._noise, 1)
-        return min(timeit.repeat(lambda: session.run(None, blank), number=1, repeat=10))
-
-
-def _read(path: Path) -> bytes:
-    if not path.is_file():
-        raise PolicyError(f"There is no policy file at {path}. Give the path of a .onnx file.")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise PolicyError(f"{path} is over 2 GiB, which no policy is. Give a .onnx file.")
-    return path.read_bytes()
-
-
-def _spec(node: ort.NodeArg) -> TensorSpec:
-    element = node.type.removeprefix("tensor(").removesuffix(")")
-    return TensorSpec(tuple(node.shape[1:]), np.dtype("float32" if element == "float" else element))
+    def _expect(self, batch_size: int) -> None:
+        self._runner = self._devices.runner(batch_size)
+        self._batch_size = batch_size
+        self._layout = [(name, (batch_size, *x.shape), x.dtype) for name, x in self.inputs.items()]

@@ -1,57 +1,49 @@
-"""Opening a model in ONNX Runtime, on the device that was asked for and no other."""
+"""Opening a model in ONNX Runtime, with the provider that was asked for and no other."""
 
-import ctypes
-import sys
-from typing import Literal
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import onnxruntime as ort
+from numpy.typing import NDArray
 
-from onnx_policy.errors import PolicyError
+from onnx_policy.tensors import Arrays
 
-Device = Literal["auto", "cpu", "cuda"]
-
-_CUDA = "CUDAExecutionProvider"
-_CUDA_DRIVER = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
-
-
-def open_on_cpu(model: bytes, name: str) -> ort.InferenceSession:
-    """Return a CPU session for the contents of the file called `name`."""
-    try:
-        return ort.InferenceSession(model, _options(), providers=["CPUExecutionProvider"])
-    except Exception as error:  # ONNX Runtime's errors share no narrower base.
-        raise PolicyError(
-            f"{name} is damaged, or is not an ONNX model.\n"
-            "Give a .onnx file written by playsense or by onnx_policy.exporter.export."
-        ) from error
+CPU = "CPUExecutionProvider"
+CUDA = "CUDAExecutionProvider"
 
 
-def open_on_cuda(model: bytes) -> ort.InferenceSession:
-    """Return a CUDA session, or say what is missing. ONNX Runtime would fall back in silence."""
-    try:
-        ctypes.CDLL(_CUDA_DRIVER)
-    except OSError:
-        raise PolicyError(
-            f"No NVIDIA driver was found ({_CUDA_DRIVER}). Install one, or use the device 'cpu'."
-        ) from None
-    if _CUDA not in ort.get_available_providers():
-        raise PolicyError(
-            "This build of ONNX Runtime has no CUDA.\n"
-            "Uninstall onnxruntime, which hides onnxruntime-gpu, then reinstall onnxruntime-gpu."
-        )
-    ort.preload_dlls()
-    session = ort.InferenceSession(model, _options(), providers=[(_CUDA, {"use_tf32": 0})])
-    if _CUDA not in session.get_providers():
-        raise PolicyError(
-            "ONNX Runtime could not start CUDA.\n"
-            'Check that a GPU is visible, and install its libraries: pip install ".[cuda]"'
-        )
-    session.disable_fallback()
-    return session
+class Runner(NamedTuple):
+    """A way to get a model's outputs from all its inputs."""
+
+    device: str
+    run: Callable[[Arrays], list[NDArray[Any]]]
+    is_cuda_graph: bool = False
 
 
-def _options() -> ort.SessionOptions:
+def open_session(
+    model: bytes,
+    provider: str = CPU,
+    settings: Mapping[str, object] | None = None,
+    *,
+    threads: int = 1,
+    batch_size: int | None = None,
+) -> ort.InferenceSession:
+    """Return a session, for one batch size alone if that is given.
+
+    ONNX Runtime's errors come through as they are. They share no narrower base than `Exception`.
+    """
     options = ort.SessionOptions()
     # By default a pool of threads spins between calls, and starves the game.
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.add_session_config_entry("session.load_model_format", "ONNX")
     options.log_severity_level = 4  # Failures are raised; they need not be printed as well.
-    return options
+    if batch_size is not None:
+        options.add_free_dimension_override_by_name("batch", batch_size)
+    session = ort.InferenceSession(
+        model, options, [(provider, settings or {})], enable_fallback=0, read_config_from_model=0
+    )
+    if provider not in session.get_providers():
+        raise RuntimeError(f"{provider} did not start")
+    session.disable_fallback()
+    return session

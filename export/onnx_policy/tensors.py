@@ -24,6 +24,19 @@ def zeros(specs: Mapping[str, TensorSpec], batch_size: int) -> Arrays:
     return {name: np.zeros((batch_size, *spec.shape), spec.dtype) for name, spec in specs.items()}
 
 
+def random_batch(specs: Mapping[str, TensorSpec], batch_size: int, seed: int = 0) -> Arrays:
+    """Return any pixels and samples of sound, floats from 0 to 1, and 0 or 1 for other types."""
+    random, batch = np.random.default_rng(seed), zeros(specs, batch_size)
+    for array in batch.values():
+        if array.dtype in (np.uint8, np.int16):
+            limits = np.iinfo(array.dtype)
+            array[...] = random.integers(limits.min, limits.max + 1, array.shape, array.dtype)
+        else:
+            share = random.random(array.shape, np.float32)
+            array[...] = share if array.dtype.kind == "f" else share.round()
+    return batch
+
+
 def misfit(specs: Mapping[str, TensorSpec], inputs: Mapping[str, NDArray[Any]]) -> str | None:
     """Say why `inputs` is not a batch that fits `specs`, or return None if it is."""
     if not isinstance(inputs, Mapping):
@@ -39,4 +52,4 @@ def misfit(specs: Mapping[str, TensorSpec], inputs: Mapping[str, NDArray[Any]]) 
     sizes = {name: len(inputs[name]) for name in specs}
     if len(set(sizes.values())) > 1:
         return f"All inputs must have the same batch size, not {sizes}."
-    return None
+    return "The batch is empty. Give at least one row." if 0 in sizes.values() else None

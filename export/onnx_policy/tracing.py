@@ -12,6 +12,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from onnx_policy.errors import ExportError
+from onnx_policy.folding import fold_shapes
 from onnx_policy.network import Network, Tensors
 
 OPSET = 18
@@ -39,20 +40,27 @@ def trace_quickly(network: Network, batch: Tensors) -> onnx.ModelProto:
         raise ExportError(f"TorchScript could not trace the network: {error}") from error
 
 
-def trace_symbolically(network: Network, batch: Tensors) -> onnx.ModelProto:
-    """Return the graph by torch.export, which knows more operations, and follows `len(x)`."""
+def trace_symbolically(network: Network, batch: Tensors, strict: bool) -> onnx.ModelProto:
+    """Return the graph by torch.export, which knows more operations.
+
+    Its `strict` mode follows `len(x)`, and its other mode takes more kinds of Python.
+    """
+    module, arguments = _ByPosition(network, list(batch)).eval(), (list(batch.values()),)
+    shapes = ([{0: torch.export.Dim("batch")}] * len(batch),)
     try:
         with _quiet_exporter():
             program = torch.onnx.export(
-                _ByPosition(network, list(batch)).eval(),
-                (list(batch.values()),),
-                dynamic_shapes=([{0: torch.export.Dim("batch")}] * len(batch),),
+                torch.export.export(module, arguments, dynamic_shapes=shapes, strict=True)
+                if strict
+                else module,
+                arguments,
+                dynamic_shapes=shapes,
                 opset_version=OPSET,
                 dynamo=True,
                 verbose=False,
             )
-    except torch.onnx.OnnxExporterError as error:
-        cause = str(error.__cause__ or error).strip().splitlines()[0]
+    except Exception as error:
+        cause = str(error.__cause__ or error).strip().partition("\n")[0]
         raise ExportError(
             f"torch could not trace {type(network.module).__name__}: {cause}\n"
             "forward() must not branch on its inputs' values or depend on the batch size."
@@ -104,6 +112,7 @@ def _finished(model: onnx.ModelProto, inputs: Tensors, outputs: Tensors) -> onnx
     model.ir_version = IR_VERSION
     _name_ends(model.graph, inputs, outputs)
     _drop_debug_notes(model.graph)
+    fold_shapes(model, {name: tensor.numpy() for name, tensor in inputs.items()})
     return model
 
 

@@ -7,10 +7,14 @@ from typing import Any, NamedTuple
 
 
 class Report(NamedTuple):
-    """The result of a command: `data` is printed with `--json`, and `text` without."""
+    """The result of a command: `data` is printed with `--json`, and `text` without.
+
+    `status` is the exit status, for a command that has results to give although it failed.
+    """
 
     data: dict[str, Any]
     text: str
+    status: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -35,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(message, file=sys.stderr)
         return 2
     print(json.dumps(report.data) if command.json else report.text)
-    return 0
+    return report.status
 
 
 def _parse(arguments: Sequence[str] | None) -> Command:

@@ -5,7 +5,7 @@ import onnx
 import pytest
 import torch
 
-from onnx_policy import ExportError, Policy
+from onnx_policy import ExportError, Policy, exporter
 from onnx_policy.exporter import export
 
 EXAMPLE = {"x": np.float32([[1, 2], [3, 4], [5, 6]])}
@@ -29,8 +29,13 @@ def test_the_file_computes_what_torch_does(agent, policy_file, observations, bat
     np.testing.assert_array_equal(found["action"], expected["action"])
 
 
-def test_the_module_is_left_as_it_was(agent, policy_file):
-    assert agent.training
+def test_the_module_and_the_random_numbers_are_left_as_they_were(tmp_path):
+    module = Function(torch.nn.BatchNorm1d(2))
+    weights, random = copy.deepcopy(module.state_dict()), torch.get_rng_state()
+    export(module, EXAMPLE, tmp_path / "a.onnx")
+    assert module.function.training
+    torch.testing.assert_close(module.state_dict(), weights)
+    assert torch.equal(torch.get_rng_state(), random)
 
 
 def test_it_is_one_valid_file_that_tells_nothing_of_its_author(policy_file):
@@ -80,6 +85,8 @@ def test_a_lone_tensor_is_called_output(tmp_path):
         (lambda x: x.sum(dim=1).tolist(), "must return a tensor"),
         (lambda x: {"y": x, "z": None}, "nothing but tensors"),
         (lambda x: {"x": x + 1}, "both called 'x'"),
+        (lambda x: x.sum(dim=0), "batch as its first axis"),
+        (lambda x: (-x).log(), "holds NaN"),
     ],
 )
 def test_a_failed_export_leaves_the_earlier_file(tmp_path, function, message):
@@ -95,3 +102,91 @@ def test_a_failed_export_leaves_the_earlier_file(tmp_path, function, message):
 def test_an_example_that_is_no_batch_is_refused(tmp_path, example):
     with pytest.raises(ExportError, match="dict of arrays"):
         export(Function(abs), example, tmp_path / "a.onnx")
+
+
+def test_a_lone_array_and_a_tuple_get_names(tmp_path):
+    export(Function(lambda x: (x + 1, x - 1)), EXAMPLE["x"], tmp_path / "a.onnx")
+    outputs = Policy(tmp_path / "a.onnx")(EXAMPLE)
+    assert (outputs["output_0"][0, 0], outputs["output_1"][0, 0]) == (2, 0)
+
+
+def test_a_batch_size_taken_by_len_is_not_baked_in(tmp_path):
+    export(Function(lambda x: x.reshape(len(x), -1, 1)), EXAMPLE, tmp_path / "a.onnx")
+    assert Policy(tmp_path / "a.onnx")({"x": np.ones((9, 2), np.float32)})["output"].shape == (
+        9,
+        2,
+        1,
+    )
+
+
+def test_shape_arithmetic_is_done_once_at_export(tmp_path):
+    module = Function(lambda x: x.unflatten(1, (-1, 1)).view(x.shape[0], -1))
+    export(module, EXAMPLE, tmp_path / "a.onnx")
+    model = onnx.load(tmp_path / "a.onnx")
+    assert [node.op_type for node in model.graph.node if node.op_type != "Identity"] == ["Reshape"]
+    assert (model.opset_import[0].version, model.ir_version) == (18, 10)
+
+
+def test_noise_is_drawn_for_a_module_that_samples(tmp_path):
+    class Coin(torch.nn.Module):
+        def forward(self, x, luck):
+            return luck < x
+
+    example = {"x": np.full(4000, 0.25, np.float32)}
+    export(Coin(), example, tmp_path / "a.onnx", noise={"luck": ()})
+    first, again, other = (
+        Policy(tmp_path / "a.onnx", seed=n)(example)["output"] for n in (0, 0, 1)
+    )
+    assert first.mean() == pytest.approx(0.25, abs=0.03)
+    assert first.tolist() == again.tolist() != other.tolist()
+
+
+@pytest.fixture
+def mistranslate(monkeypatch):
+    """A function that makes both tracers give the graph of another module."""
+    trace = exporter.trace_quickly
+
+    def swap_in(other):
+        def trace_other(network, batch, strict=None):
+            network = copy.deepcopy(network)
+            network.module = other
+            return trace(network, batch)
+
+        monkeypatch.setattr(exporter, "trace_quickly", trace_other)
+        monkeypatch.setattr(exporter, "trace_symbolically", trace_other)
+
+    return swap_in
+
+
+def test_a_graph_that_is_right_only_on_the_example_is_refused(tmp_path, mistranslate):
+    mistranslate(Function(torch.round))
+    with pytest.raises(ExportError, match=r"'output' differs from torch by 1 at batch size"):
+        export(Function(torch.floor), EXAMPLE, tmp_path / "a.onnx")
+
+
+def test_a_graph_that_drifts_over_many_steps_is_refused(tmp_path, mistranslate):
+    class Leaky(torch.nn.Module):
+        def __init__(self, kept):
+            super().__init__()
+            self.kept = kept
+
+        def forward(self, x, total):
+            return {"y": x + 1, "next_total": self.kept * total + x}
+
+    mistranslate(Leaky(0.9999))
+    with pytest.raises(ExportError, match=r"'next_total' differs .* at step \d\d of 64"):
+        export(Leaky(1.0), EXAMPLE, tmp_path / "a.onnx", state={"total": torch.zeros(2)})
+
+
+def test_a_tie_that_rounding_tips_the_other_way_is_no_mismatch(tmp_path, mistranslate):
+    class Tied(torch.nn.Module):
+        def __init__(self, second):
+            super().__init__()
+            self.weights = torch.nn.Parameter(torch.tensor([1, second]))
+
+        def forward(self, x):
+            return (x[:, :1] * self.weights).argmax(dim=1)
+
+    mistranslate(Tied(1 + 3e-7))
+    export(Tied(1.0), EXAMPLE, tmp_path / "a.onnx")
+    assert Policy(tmp_path / "a.onnx")(EXAMPLE)["output"].tolist() == [1, 1, 1]
