@@ -1,1 +1,1 @@
-"""Learning by observation, for any game: named images in, a command and its parameters out."""
+"""Learning by observation, for any game: named observations in, choices and amounts out."""

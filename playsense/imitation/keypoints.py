@@ -1,5 +1,7 @@
 """From a picture to where each of its colours lies, to a small fraction of a pixel."""
 
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor, nn
 
@@ -9,6 +11,18 @@ _ROUNDING_LEVELS = 4.0  # A pixel this near the background has no reliable hue.
 _SHARPNESS = (4.0, 16.0, 64.0, 256.0)
 _RUNGS = tuple(-rung / 4 for rung in range(16))  # Log ranges, from 1 image height down to 0.02.
 _RUNG_SHARPNESS = 6.0
+
+
+class Keypoints(nn.Module):
+    """Pictures of these sizes to the features of each colour in each, (batch, keypoints, ...)."""
+
+    def __init__(self, palette: Palette, sizes: Iterable[tuple[int, ...]]) -> None:
+        super().__init__()
+        self.moments = nn.ModuleList(ColourMoments(palette, *size) for size in sizes)
+
+    def forward(self, *images: Tensor) -> Tensor:
+        found = [find(image) for find, image in zip(self.moments, images, strict=True)]
+        return describe(torch.cat(found, dim=1))
 
 
 class ColourMoments(nn.Module):

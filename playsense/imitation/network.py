@@ -1,79 +1,114 @@
-"""The imitator: colour keypoints of every image, then one small network over them all."""
+"""The imitator: its senses, one small network over them all, a memory if asked, and its heads."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from playsense.imitation.keypoints import ColourMoments, describe
-from playsense.imitation.palette import Palette
+from playsense.imitation.heads import Head
+from playsense.imitation.senses import Sense
+from playsense.imitation.settings import ImitationSettings
 
+Tensors = dict[str, Tensor]
 
-class Encoder(nn.Module):
-    """Named images to features, (batch, keypoints, features). Gradient descent leaves it alone."""
-
-    def __init__(self, palette: Palette, sizes: Mapping[str, tuple[int, ...]]) -> None:
-        super().__init__()
-        self.names = list(sizes)
-        self.moments = nn.ModuleList(ColourMoments(palette, *size) for size in sizes.values())
-
-    def forward(self, images: Mapping[str, Tensor]) -> Tensor:
-        found = [find(images[name]) for name, find in zip(self.names, self.moments, strict=True)]
-        return describe(torch.cat(found, dim=1))
-
-
-class Choice(NamedTuple):
-    logits: Tensor  # (batch, commands)
-    parameters: Tensor  # (batch, commands, parameters), each command's in its own units.
-
-
-class Chooser(nn.Module):
-    """Features to a score for each command, and the parameters to give it if it wins.
-
-    Args:
-        keypoints, features: The shape of what the encoder gives for one example.
-        centre, spread: The usual value and the size of each parameter, (commands, parameters).
-    """
-
-    centre: Tensor
-    spread: Tensor
-
-    def __init__(
-        self, keypoints: int, features: int, centre: Tensor, spread: Tensor, hidden_units: int
-    ) -> None:
-        super().__init__()
-        self.keypoints = keypoints
-        self.register_buffer("centre", centre)
-        self.register_buffer("spread", spread)
-        self.first = nn.Linear(keypoints * features, hidden_units)
-        self.rest = nn.Sequential(
-            nn.SiLU(),
-            nn.Linear(hidden_units, hidden_units),
-            nn.SiLU(),
-            nn.Linear(hidden_units, len(centre) + centre.numel()),
-        )
-
-    def forward(self, features: Tensor) -> Choice:
-        outputs = self.rest(self.first(features.flatten(1)))
-        logits, scaled = outputs.split([len(self.centre), self.centre.numel()], dim=1)
-        return Choice(logits, self.centre + self.spread * scaled.unflatten(1, self.centre.shape))
-
-    def reliance(self) -> Tensor:
-        """How strongly each keypoint is wired in, (keypoints,)."""
-        weights = self.first.weight.unflatten(1, (self.keypoints, -1))
-        reliance: Tensor = torch.linalg.vector_norm(weights, dim=(0, 2))
-        return reliance
+MEMORY = "memory"
 
 
 class Imitator(nn.Module):
-    """The whole policy, from raw images."""
+    """A whole policy, from raw observations to what each head predicts, under the head's name.
 
-    def __init__(self, encoder: Encoder, chooser: Chooser) -> None:
+    With `settings.memory_units` it also takes "memory" and gives "next_memory".
+
+    Args:
+        example: A batch of observations, for their shapes.
+    """
+
+    def __init__(
+        self,
+        senses: Mapping[str, Sense],
+        heads: Mapping[str, Head],
+        example: Mapping[str, Tensor],
+        settings: ImitationSettings,
+    ) -> None:
         super().__init__()
-        self.encoder = encoder
-        self.chooser = chooser
+        self.senses, self.heads = dict(senses), dict(heads)
+        self._parts = nn.ModuleList([*senses.values(), *heads.values()])
+        self.eval()
+        self._shapes = {name: x.shape[1:] for name, x in self._encode(self.sense(example)).items()}
+        hidden, self.memory_units = settings.hidden_units, settings.memory_units
+        self.first = nn.Linear(sum(shape.numel() for shape in self._shapes.values()), hidden)
+        self.cell = nn.GRUCell(hidden, self.memory_units) if self.memory_units else None
+        self.second = nn.Linear(hidden + self.memory_units, hidden)
+        self.last = nn.ModuleList(
+            nn.Linear(self._shapes[head.reads][-1] if head.reads else hidden, head.size)
+            for head in heads.values()
+        )
 
-    def forward(self, **images: Tensor) -> dict[str, Tensor]:
-        choice = self.chooser(self.encoder(images))
-        return {"probabilities": choice.logits.softmax(dim=1), "parameters": choice.parameters}
+    def forward(self, **inputs: Tensor) -> Tensors:
+        return self.decide(self.sense(inputs), inputs.get(MEMORY))
+
+    def first_state(self) -> Tensors:
+        """Return one player's memory at birth, for `export`'s `state`. It may be empty."""
+        return {MEMORY: torch.zeros(self.memory_units)} if self.cell else {}
+
+    def sense(self, observations: Mapping[str, Tensor]) -> Tensors:
+        """Return the features of a batch by sense. Training does not change them."""
+        return {
+            name: sense.fixed(*(observations[each] for each in sense.inputs))
+            for name, sense in self.senses.items()
+        }
+
+    def decide(self, features: Mapping[str, Tensor], memory: Tensor | None = None) -> Tensors:
+        """Take one step for a batch of players, from what `sense` gave."""
+        hidden = self._join(self._encode(features))
+        outputs = {}
+        if self.cell is not None:
+            outputs[f"next_{MEMORY}"] = memory = self.cell(hidden, memory)
+            hidden = torch.cat([hidden, memory], dim=1)
+        hidden = nn.functional.silu(self.second(hidden))
+        for (name, head), layer in zip(self.heads.items(), self.last, strict=True):
+            if head.reads is None:
+                outputs[name] = head(layer(hidden))
+        return outputs
+
+    def unroll(
+        self, features: Mapping[str, Tensor], is_first: Tensor, memory: Tensor
+    ) -> tuple[Tensors, Tensor]:
+        """Return each head's raw scores over windows of steps, and the memory after each step.
+
+        Args:
+            features: (steps * windows, ...), with the first steps of all windows first.
+            is_first: (steps, windows), true where an episode begins.
+            memory: (windows, units), before the first step.
+        """
+        encoded = self._encode(features)
+        hidden = self._join(encoded)
+        memories = []
+        for now, is_born in zip(hidden.unflatten(0, is_first.shape), is_first, strict=True):
+            if self.cell is not None:
+                memory = self.cell(now, memory * ~is_born[:, None])
+            memories.append(memory)
+        remembered = torch.cat(memories)
+        hidden = nn.functional.silu(self.second(torch.cat([hidden, remembered], dim=1)))
+        scores = {
+            name: layer(encoded[head.reads] if head.reads else hidden)
+            for (name, head), layer in zip(self.heads.items(), self.last, strict=True)
+        }
+        return scores, remembered
+
+    def reliance(self) -> Tensor:
+        """How strongly each group of the sparse senses is wired in, (groups,)."""
+        weights = self.first.weight.split([shape.numel() for shape in self._shapes.values()], dim=1)
+        norms = [
+            torch.linalg.vector_norm(block.unflatten(1, (shape[0], -1)), dim=(0, 2))
+            for block, (name, shape) in zip(weights, self._shapes.items(), strict=True)
+            if self.senses[name].sparse
+        ]
+        return torch.cat([torch.empty(0), *norms])
+
+    def _encode(self, features: Mapping[str, Tensor]) -> Tensors:
+        return {name: sense.learned(features[name]).float() for name, sense in self.senses.items()}
+
+    def _join(self, encoded: Tensors) -> Tensor:
+        joined = torch.cat([each.flatten(1) for each in encoded.values()], dim=1)
+        return nn.functional.silu(self.first(joined))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from onnx_policy.exporter import export
-from playsense.imitation.learner import learn
+from playsense.imitation.commands import learn
 from playsense.imitation.settings import ImitationSettings
 from playsense.soccer.examples import Paths, Sample, draw_sample, parameters_of
 from robocup_bridge import render_views
@@ -44,7 +44,7 @@ def train(
     batch = {name: np.stack([images[name] for images in shown]) for name in VIEW_NAMES}
     training = {"examples": examples, "available": sample.available, **asdict(settings)}
     metadata = {**soccer_metadata(commands, sample.habits), "training": training}
-    export(imitator, batch, out, metadata)
+    export(imitator, batch, out, metadata, state=imitator.first_state())
     return sample
 
 

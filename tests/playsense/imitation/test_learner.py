@@ -1,91 +1,82 @@
-"""The learner on a game that is not soccer: other colours, another size, other commands."""
+"""The learner's memory, its trained senses and DAgger, each on a toy task that needs it."""
 
-from typing import NamedTuple
-
-import numpy as np
-import pytest
 import torch
 
-from playsense.errors import UsageError
-from playsense.imitation.keypoints import ColourMoments
-from playsense.imitation.learner import learn
-from playsense.imitation.palette import find_palette
+from playsense.imitation.dagger import dagger
+from playsense.imitation.heads import Amounts, Choice, Flags
+from playsense.imitation.learner import Learner, seeded
+from playsense.imitation.lessons import Episode, Lessons
+from playsense.imitation.network import Imitator
+from playsense.imitation.senses import numbers, picture
 from playsense.imitation.settings import ImitationSettings
 
-SKY, PREY, CLOUD = (200, 220, 250), (120, 60, 0), (250, 250, 200)
-HEIGHT, WIDTH = 40, 64
+
+def test_a_cue_is_remembered_for_longer_than_a_window():
+    settings = ImitationSettings(updates=250, hidden_units=16, memory_units=8, window=4)
+    cues = torch.zeros(2, 12, 1)
+    cues[:, 0, 0] = torch.tensor([-1.0, 1.0])
+    with seeded(settings):
+        imitator = Imitator(
+            {"cue": numbers("cue")}, {"side": Choice(2)}, {"cue": cues[0]}, settings
+        )
+        lessons = Lessons(settings.memory_units)
+        for side in [0, 1, 1, 0] * 4:
+            lessons.add(Episode({"cue": cues[side]}, {"side": torch.full((12,), side)}))
+        Learner(imitator, settings).study(lessons, settings.updates)
+
+    memory = imitator.first_state()["memory"].expand(2, -1)
+    for step in range(12):
+        outputs = imitator(cue=cues[:, step], memory=memory)
+        memory = outputs["next_memory"]
+    assert outputs["side"].diagonal().min() > 0.9
 
 
-def paint(*discs):
-    image = np.full((HEIGHT, WIDTH, 3), SKY, float)
-    rows, columns = np.indices((HEIGHT, WIDTH)) + 0.5
-    for colour, x, y in discs:
-        cover = np.clip(4 - np.hypot(columns - x, rows - y), 0, 1)[..., None]
-        image += cover * (colour - image)
-    return image.round().astype(np.uint8)
+def test_a_picture_teaches_where_a_thing_is_and_a_probe_stays_out_of_the_policy():
+    def pictures(count):
+        screens = torch.randint(100, (count, 8, 32, 3), dtype=torch.uint8)
+        columns = torch.randint(32, (count,))
+        screens[torch.arange(count), :, columns, 0] = 255
+        return screens, columns
+
+    settings = ImitationSettings(updates=150, batch_size=32, hidden_units=32)
+    with seeded(settings):
+        screens, columns = pictures(500)
+        senses = {"sight": picture("screen", (8, 32, 3), slice(0, 8, 2), slice(None))}
+        heads = {"column": Amounts([16], [8]), "is_here": Flags(1, reads="sight")}
+        imitator = Imitator(senses, heads, {"screen": screens}, settings)
+        is_here = torch.arange(8) == columns[:, None] // 4
+        targets = {"column": columns[:, None].float(), "is_here": is_here[..., None].float()}
+        lessons = Lessons(0)
+        lessons.add(Episode(imitator.sense({"screen": screens}), targets))
+        Learner(imitator, settings).study(lessons, settings.updates)
+        screens, columns = pictures(100)
+
+    outputs = imitator(screen=screens)
+    assert list(outputs) == ["column"]
+    assert (outputs["column"][:, 0] - columns).abs().median() < 2
 
 
-class Hunt(NamedTuple):
-    """Wait if there is no prey. If it is high, aim at it; if it is low, dive at a fixed speed."""
+def test_dagger_teaches_the_way_back_from_where_the_teacher_never_goes():
+    settings = ImitationSettings(updates=300, batch_size=32, hidden_units=16, learning_rate=0.02)
 
-    screen: np.ndarray
-    label: int
-    parameters: list
+    def error_astray(rounds):
+        """The teacher stays below 0, where the rule is another. Only the student goes above."""
+        shares = []
 
-    def images(self):
-        return {"screen": self.screen}
+        def collect(number, teacher_share):
+            shares.append(teacher_share)
+            start = -torch.rand(64, 1)
+            is_obeyed = torch.rand(64, 1) < teacher_share
+            slip = imitator(place=start)["push"].detach()
+            places = torch.cat([start, torch.where(is_obeyed, start, slip)])
+            return [Episode({"place": places}, {"push": 1 - places.abs()})]
 
+        with seeded(settings):
+            example, heads = {"place": torch.zeros(1, 1)}, {"push": Amounts([0], [1])}
+            imitator = Imitator({"place": numbers("place")}, heads, example, settings)
+            dagger(Learner(imitator, settings), Lessons(0), collect, rounds)
+        assert shares == [1, 0.5, 0.25][:rounds]
+        return abs(imitator(place=torch.tensor([[0.8]]))["push"].item() - 0.2)
 
-def hunts(count, seed):
-    random = np.random.default_rng(seed)
-    for index in range(count):
-        label = index % 3
-        cloud = CLOUD, random.uniform(5, 59), random.uniform(5, 35)
-        x, y = random.uniform(5, 59), random.uniform(*[(0, 1), (5, 18), (22, 35)][label])
-        screen = paint(cloud, (PREY, x, y)) if label else paint(cloud)
-        yield Hunt(screen, label, [[], [x, y], [7.0]][label])
-
-
-def test_it_learns_commands_and_parameters_despite_a_distraction():
-    imitator = learn(list(hunts(300, seed=0)), ImitationSettings(updates=1500))
-    unseen = list(hunts(150, seed=1))
-    with torch.no_grad():
-        outputs = imitator(screen=torch.from_numpy(np.stack([h.screen for h in unseen])))
-
-    chosen = outputs["probabilities"].argmax(dim=1).numpy()
-    assert np.mean(chosen == [hunt.label for hunt in unseen]) > 0.95
-    aim = outputs["parameters"][1::3, 1].numpy() - [hunt.parameters for hunt in unseen[1::3]]
-    assert np.median(np.abs(aim)) < 0.5
-    assert (outputs["parameters"][:, 2, 0] == 7).all()
-
-
-def test_the_seed_fixes_the_result_and_leaves_torchs_own_alone():
-    examples = list(hunts(30, seed=0))
-    before = torch.random.get_rng_state()
-    first, again, other = (
-        learn(examples, ImitationSettings(updates=20, seed=seed)).chooser.first.weight
-        for seed in (1, 1, 2)
-    )
-    assert torch.equal(first, again)
-    assert not torch.equal(first, other)
-    assert torch.equal(before, torch.random.get_rng_state())
-
-
-def test_a_colour_is_located_to_a_small_part_of_a_pixel():
-    image = paint((PREY, 20.3, 11.7), (CLOUD, 50, 30))
-    palette = find_palette([image])
-    found = ColourMoments(palette, HEIGHT, WIDTH)(torch.from_numpy(image)[None])[0].numpy()
-    places = sorted((found[:, 1:] / found[:, :1] * HEIGHT + [WIDTH / 2, HEIGHT / 2]).tolist())
-    assert tuple(palette.background) == SKY
-    assert np.array(places) == pytest.approx(np.array([[20.3, 11.7], [50, 30]]), abs=0.02)
-
-
-def test_blank_pictures_are_refused():
-    with pytest.raises(UsageError, match="nothing to learn from"):
-        find_palette([paint()])
-
-
-@pytest.mark.parametrize("setting", [{"updates": 0}, {"seed": -1}, {"sparsity": float("nan")}])
-def test_a_senseless_setting_is_refused_by_name(setting):
-    with pytest.raises(UsageError, match=next(iter(setting))):
-        learn(list(hunts(3, seed=0)), ImitationSettings(**setting))
+    assert error_astray(rounds=3) < 0.15
+    assert error_astray(rounds=1) > 0.5

@@ -1,0 +1,96 @@
+"""The ways out of an imitator, each with its loss: one of several, yes or no, and how much."""
+
+import abc
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+_PRECISION = 0.01  # Below this share of an amount's spread, an error counts by its square.
+
+
+class Head(nn.Module, abc.ABC):
+    """One thing to predict. Called on its raw scores, (..., size), it gives the prediction.
+
+    Args:
+        size: How many scores it needs.
+        weight: Its share in the loss.
+        reads: The name of a sense, to predict from each row of that sense's features alone. Such
+            a head teaches the sense what to look for, and is no part of the policy.
+    """
+
+    def __init__(self, size: int, *, weight: float = 1.0, reads: str | None = None) -> None:
+        super().__init__()
+        self.size, self.weight, self.reads = size, weight, reads
+
+    @abc.abstractmethod
+    def losses(self, scores: Tensor, wanted: Tensor) -> Tensor:
+        """Return losses that are summed over every axis but the first."""
+
+
+class Choice(Head):
+    """The probability of each of `size` options.
+
+    A target is an int64 label, or -100 where there is none, or float probabilities.
+    """
+
+    def forward(self, scores: Tensor) -> Tensor:
+        return scores.softmax(dim=-1)
+
+    def losses(self, scores: Tensor, wanted: Tensor) -> Tensor:
+        return functional.cross_entropy(scores, wanted, reduction="none")
+
+
+class Flags(Head):
+    """The probability of each of `size` things that are so or not. A target is 0 to 1 for each."""
+
+    def forward(self, scores: Tensor) -> Tensor:
+        return scores.sigmoid()
+
+    def losses(self, scores: Tensor, wanted: Tensor) -> Tensor:
+        return functional.binary_cross_entropy_with_logits(scores, wanted, reduction="none")
+
+
+class Amounts(Head):
+    """Numbers, in their own units. A target has NaN where there is nothing to learn.
+
+    Args:
+        centre, spread: The usual value of each, and its usual distance from that.
+    """
+
+    centre: Tensor
+    spread: Tensor
+
+    def __init__(
+        self,
+        centre: Tensor | Sequence[float],
+        spread: Tensor | Sequence[float],
+        *,
+        weight: float = 1.0,
+        reads: str | None = None,
+    ) -> None:
+        centre, spread = torch.as_tensor(centre).float(), torch.as_tensor(spread).float()
+        super().__init__(math.prod(centre.shape), weight=weight, reads=reads)
+        self.register_buffer("centre", centre)
+        self.register_buffer("spread", spread)
+
+    @classmethod
+    def like(cls, targets: Tensor) -> "Amounts":
+        """Return a head for numbers such as these, (steps, ...)."""
+        centre = targets.nanmean(dim=0)
+        return cls(centre.nan_to_num(), (targets - centre).abs().nanmean(dim=0).nan_to_num())
+
+    def forward(self, scores: Tensor) -> Tensor:
+        scaled: Tensor = scores.unflatten(-1, self.centre.shape)
+        return self.centre + self.spread * scaled
+
+    def losses(self, scores: Tensor, wanted: Tensor) -> Tensor:
+        error = (self.forward(scores) - wanted.nan_to_num()) / self.spread.clamp(min=1e-6)
+        error = error * wanted.isfinite()
+        # An absolute error follows the median, which a few stray commands do not drag.
+        misses = functional.smooth_l1_loss(
+            error, torch.zeros_like(error), reduction="none", beta=_PRECISION
+        )
+        return misses.mean(dim=-1)
