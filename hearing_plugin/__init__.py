@@ -11,9 +11,9 @@ import gymnasium
 from hearing_plugin.errors import HearingError
 
 if TYPE_CHECKING:
-    from hearing_plugin.emitter import Emitter
     from hearing_plugin.hearing import Hearing
     from hearing_plugin.live.match import play
+    from hearing_plugin.sources.emitter import Emitter
     from hearing_plugin.wrapper import AddHearing
 
 __all__ = ["AddHearing", "Emitter", "Hearing", "HearingError", "play"]
@@ -26,7 +26,7 @@ gymnasium.register(TASKS["maze"], entry_point="hearing_plugin.tasks.maze:MazeEnv
 # Numba and ViZDoom take half a second to import, so they wait until a name is used.
 _MODULES = {
     "AddHearing": "wrapper",
-    "Emitter": "emitter",
+    "Emitter": "sources.emitter",
     "Hearing": "hearing",
     "play": "live.match",
 }

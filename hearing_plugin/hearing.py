@@ -1,32 +1,34 @@
-"""The hook between a running `DoomGame` and the acoustics."""
+"""The hook between a running `DoomGame` and what its player hears."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import vizdoom
 from numpy.typing import ArrayLike, NDArray
 
-from hearing_plugin.acoustics.loops import pack_loops
-from hearing_plugin.acoustics.scene import Pose, Scene, Source
-from hearing_plugin.acoustics.walls import SOLID
-from hearing_plugin.emitter import Emitter, as_emitters
-from hearing_plugin.errors import HearingError
-from hearing_plugin.floor_plan import MapFollower, as_lines
-from hearing_plugin.moment import Moment
-from hearing_plugin.sounds import load_loop
+from hearing_plugin.acoustics.scene import Pose, Source
+from hearing_plugin.engine.audio import EngineAudio
+from hearing_plugin.engine.moment import Moment
+from hearing_plugin.errors import HearingError, HiddenPositionsError
+from hearing_plugin.renderer import Renderer
+from hearing_plugin.settings import HearingSettings
+from hearing_plugin.sources.emitter import Emitter, as_emitters
 
-SAMPLE_RATES = (11_025, 22_050, 44_100)
+_NOT_WITH_THE_ENGINES = (
+    "With engine_audio=True the engine mixes the sound, so there are no emitters, walls or "
+    "sources.\nUse game_sounds=True to hear the game through our acoustics."
+)
 
 
 class Hearing:
-    """Gives the player of a game two ears. Make it before `game.init()`.
+    """Gives the player of a game two ears. Make it after the game's config, before `game.init()`.
 
     Args:
         game: Any `DoomGame`.
-        emitters: What there is to hear.
-        sample_rate: 11,025, 22,050 or 44,100 Hz.
-        walls: By default walls and doors are read from the game's sectors info, which this
-            switches on. If you know them and they never move, give them here as for `set_walls`.
+        emitters: What there is to hear, besides the game's own sounds.
+        settings: The fields of `HearingSettings`: game_sounds, engine_audio, sample_rate,
+            static_geometry, walls, reverb and head.
 
     Attributes:
         samples_per_tic: The sample rate over 35.
@@ -34,49 +36,27 @@ class Hearing:
     """
 
     def __init__(
-        self,
-        game: vizdoom.DoomGame,
-        emitters: Iterable[Emitter] = (),
-        *,
-        sample_rate: int = 22_050,
-        walls: ArrayLike | None = None,
+        self, game: vizdoom.DoomGame, emitters: Iterable[Emitter] = (), **settings: Any
     ) -> None:
         if not isinstance(game, vizdoom.DoomGame):
             raise HearingError("Give Hearing a DoomGame. For an environment, use AddHearing.")
-        if sample_rate not in SAMPLE_RATES:
-            raise HearingError(f"Give a sample rate among {SAMPLE_RATES}, not {sample_rate!r}.")
-        self.game = game
-        self.sample_rate = int(sample_rate)
-        self._scene = Scene(self.sample_rate)
-        self.samples_per_tic = self._scene.block_size
-        self.emitters = emitters
-        self._follower = MapFollower(game, self._scene) if walls is None else None
-        if walls is not None:
-            self.set_walls(walls)
+        self.game, self.settings = game, HearingSettings(**settings)
+        self.sample_rate = self.settings.sample_rate
+        self.samples_per_tic = self.sample_rate // vizdoom.DEFAULT_TICRATE
         self.pose = Pose(0, 0, 0)
         self._last: Moment | None = None
 
-    @property
-    def emitters(self) -> tuple[Emitter, ...]:
-        """What there is to hear. Assign the same sounds, in order, at new places to move them."""
-        return self._emitters
-
-    @emitters.setter
-    def emitters(self, emitters: Iterable[Emitter]) -> None:
         emitters = as_emitters(emitters)
-        sounds = {id(emitter.sound): emitter.sound for emitter in emitters}
-        loops = {key: load_loop(sound, self.sample_rate) for key, sound in sounds.items()}
-        self._emitters = emitters
-        self._scene.set_sources(
-            np.array([emitter.at for emitter in emitters], np.float64).reshape(-1, 2),
-            pack_loops([loops[id(e.sound)] for e in emitters], [e.gain for e in emitters]),
-        )
-
-    def set_walls(self, walls: ArrayLike) -> None:
-        """Hear these walls from now on, whatever the map: rows of x1, y1, x2, y2, or none."""
-        lines = as_lines(walls)
-        self._scene.set_walls(lines, np.full(len(lines), SOLID))
-        self._follower = None
+        if game.is_running():
+            _check_in_time(game, self.settings)
+        self._source: Renderer | EngineAudio
+        if not self.settings.engine_audio:
+            self._watch_actors(emitters)
+            self._source = Renderer(game, emitters, self.settings)
+        elif emitters:
+            raise HearingError(_NOT_WITH_THE_ENGINES)
+        else:
+            self._source = EngineAudio(game, self.sample_rate)
 
     def listen(
         self, state: vizdoom.GameState | None = None, *, at_least: int = 0
@@ -94,24 +74,55 @@ class Hearing:
         if not self.game.is_running():
             raise HearingError("The game is not running. Call game.init() before listen().")
         state = state or self.game.get_state()
-        now = Moment.read(self.game, state, self.pose)
-        if self._last is None or not now.can_follow(self._last):
-            self._scene.restart()
-            if self._follower is not None:
-                self._follower.expect_another_map()
-            elapsed = max(0, now.tic - self.game.get_episode_start_time())
+        now, last, source = Moment.read(self.game, state, self.pose), self._last, self._source
+        goes_on = last is not None and now.can_follow(last)
+        began = last.tic if last and goes_on else self.game.get_episode_start_time()
+        elapsed = max(0, now.tic - began)
+        if isinstance(source, EngineAudio):
+            audio = source.latest(state, max(elapsed, at_least))
+        elif now.is_hidden:
+            raise HiddenPositionsError(
+                "The game has +viz_nocheat, which hides every position, so we cannot render it.\n"
+                "Use engine_audio=True, or remove +viz_nocheat from the game or its host."
+            )
         else:
-            elapsed = now.tic - self._last.tic
-        if state is not None and self._follower is not None:
-            self._follower.follow(state)
+            if not goes_on:
+                source.restart()
+            audio = source.render(state, now.pose, elapsed, max(elapsed, at_least))
         self._last, self.pose = now, now.pose
-        return self._scene.render(now.pose, max(elapsed, at_least))
+        return audio
 
     def sources(self) -> list[Source]:
-        """Return the truth behind each emitter's sound, at the end of the last `listen`."""
+        """Return the truth behind each sound of the last `listen`, in the order they began."""
         if self._last is None:
             raise HearingError("Nothing has been heard yet. Call listen() before sources().")
-        return self._scene.sources(self.pose)
+        return self._renderer.scene.sources(self.pose)
+
+    @property
+    def emitters(self) -> tuple[Emitter, ...]:
+        """What there is to hear. Assign the same sounds, in order, at new places to move them."""
+        return () if self.settings.engine_audio else self._renderer.ensemble.emitters
+
+    @emitters.setter
+    def emitters(self, emitters: Iterable[Emitter]) -> None:
+        emitters = as_emitters(emitters)
+        self._watch_actors(emitters)
+        self._renderer.ensemble.assign(emitters)
+
+    def add(self, emitter: Emitter) -> Emitter:
+        """Start one more emitter, and return it."""
+        self.emitters = *self.emitters, emitter
+        return emitter
+
+    def remove(self, emitter: Emitter) -> None:
+        """Fade an emitter out."""
+        if emitter not in self.emitters:
+            raise HearingError("That emitter is not playing. Give one of hearing.emitters.")
+        self.emitters = [other for other in self.emitters if other is not emitter]
+
+    def set_walls(self, walls: ArrayLike) -> None:
+        """Hear these walls from now on, whatever the map: rows of x1, y1, x2, y2, or none."""
+        self._renderer.set_walls(walls)
 
     def reset(self) -> None:
         """Treat the next `listen` as the first of an episode.
@@ -120,3 +131,32 @@ class Hearing:
         an episode had one step, and the next one's first step ends in the very same state.
         """
         self._last = None
+
+    def close(self) -> None:
+        """Remove our temporary files now, which otherwise go with this object."""
+        if isinstance(self._source, Renderer):
+            self._source.close()
+
+    @property
+    def _renderer(self) -> Renderer:
+        if not isinstance(self._source, Renderer):
+            raise HearingError(_NOT_WITH_THE_ENGINES)
+        return self._source
+
+    def _watch_actors(self, emitters: Iterable[Emitter]) -> None:
+        if any(emitter.actor is not None for emitter in emitters):
+            self.game.set_objects_info_enabled(True)
+            if not self.game.is_objects_info_enabled():
+                raise HearingError(
+                    "The game has already started, and can no longer be asked for its actors.\n"
+                    "Call game.set_objects_info_enabled(True) before game.init()."
+                )
+
+
+def _check_in_time(game: vizdoom.DoomGame, settings: HearingSettings) -> None:
+    needs_more = settings.game_sounds or settings.engine_audio or settings.static_geometry
+    if needs_more or (settings.needs_the_map and not game.is_sectors_info_enabled()):
+        raise HearingError(
+            "The game has already started, and can no longer be asked for its walls or sounds.\n"
+            "Add hearing before game.init(), or before the first env.reset()."
+        )

@@ -8,9 +8,9 @@ import numpy as np
 import vizdoom
 from gymnasium import spaces
 
-from hearing_plugin.emitter import Emitter, as_emitters
 from hearing_plugin.errors import HearingError
 from hearing_plugin.hearing import Hearing
+from hearing_plugin.sources.emitter import Emitter, as_emitters
 
 Observation = dict[str, Any]
 
@@ -21,8 +21,8 @@ class AddHearing(
 ):
     """Adds `obs["audio"]` to a ViZDoom environment: int16 (samples in one step, 2), left first.
 
-    It takes the place of the engine's own audio, which it switches off. Wrap the environment
-    before its first `reset`. `emitters` and `sample_rate` are as for `Hearing`.
+    It takes the place of the engine's own audio, which it switches off unless that is needed.
+    Wrap the environment before its first `reset`. `emitters` and `settings` are as for `Hearing`.
 
     Attributes:
         hearing: The `Hearing` that renders the audio.
@@ -32,12 +32,11 @@ class AddHearing(
         self,
         env: gymnasium.Env[Observation, Any],
         emitters: Iterable[Emitter] = (),
-        *,
-        sample_rate: int = 22_050,
+        **settings: Any,
     ) -> None:
         emitters = as_emitters(emitters)
         gymnasium.utils.RecordConstructorArgs.__init__(
-            self, emitters=emitters, sample_rate=sample_rate, _disable_deepcopy=True
+            self, emitters=emitters, **settings, _disable_deepcopy=True
         )
         gymnasium.ObservationWrapper.__init__(self, env)
         self._doom: Any = env.unwrapped
@@ -49,11 +48,12 @@ class AddHearing(
                 f"AddHearing needs a ViZDoom environment with dict observations, not {env}.\n"
                 "Put it next to gymnasium.make, inside any wrapper that flattens observations."
             )
-        self.hearing = Hearing(game, emitters, sample_rate=sample_rate)
-        if game.is_audio_buffer_enabled():  # It would need OpenAL, and take time, for nothing.
-            game.set_audio_buffer_enabled(False)
-            _forget_engine_audio(self._doom)
+        game.set_audio_buffer_enabled(False)  # Hearing switches it on again if it must.
+        self.hearing = Hearing(game, emitters, **settings)
+        _forget_engine_audio(self._doom)
         self._tics: int = env.get_wrapper_attr("frame_skip")
+        if self.hearing.settings.engine_audio:
+            game.set_audio_buffer_size(self._tics)
         self._samples = self._tics * self.hearing.samples_per_tic
         self.observation_space = spaces.Dict(
             {**env.observation_space.spaces, "audio": audio_space(self._samples)}
@@ -70,6 +70,11 @@ class AddHearing(
         """Add the sound of the latest step."""
         audio = self.hearing.listen(getattr(self._doom, "state", None), at_least=self._tics)
         return {**observation, "audio": audio[-self._samples :]}
+
+    def close(self) -> None:
+        """End the engine, and remove our temporary files."""
+        super().close()
+        self.hearing.close()
 
 
 def _forget_engine_audio(env: Any) -> None:

@@ -24,7 +24,8 @@ def find_corners(*outlines: NDArray[np.float64]) -> Corners:
     table = np.unique(np.concatenate([_open_wedges(lines) for lines in outlines]), axis=0)
     tip, start, stop = table[:, :2].copy(), table[:, 2], table[:, 3]
     # Not quite the middle of the wedge: a door is often drawn exactly there, and would be skipped.
-    outward = start + 0.473 * (stop - start)
+    # Any further off, and the end of a thin wall could not be seen from close beside it.
+    outward = start + 0.4995 * (stop - start)
     return Corners(tip, tip + CLEARANCE * _unit(outward), _unit(start), _unit(stop))
 
 

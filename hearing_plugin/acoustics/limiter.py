@@ -27,7 +27,7 @@ def new_limiter(block_size: int) -> Limiter:
 
 @njit(cache=True, fastmath=True, error_model="numpy")
 def limit(limiter: Limiter, mix: NDArray[np.float32], audio: NDArray[np.int16]) -> None:
-    """Write `mix` (blocks, 2, size) to `audio` (blocks * size, 2), both ears at one scale."""
+    """Write the ears of `mix` (blocks, 3, size) to `audio` (blocks * size, 2), at one scale."""
     held, size = limiter.held, limiter.held.shape[1]
     scale, held_allows = limiter.scale[0], limiter.scale[1]
     for segment in range(len(mix) * SEGMENTS_PER_BLOCK):

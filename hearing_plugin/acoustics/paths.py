@@ -1,4 +1,8 @@
-"""The way from each source to the listener: the shortest, with a shut door counted as a detour."""
+"""The way from each source to the listener: the shortest, with a shut door counted as a detour.
+
+One search spreads out from the listener and serves all the sources, however they move. It stops
+when no source can be reached more cheaply, and does not start if all are in plain sight.
+"""
 
 import heapq
 import math
@@ -8,7 +12,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from hearing_plugin.acoustics.sightlines import Sightlines, point
+from hearing_plugin.acoustics.sightlines import Sightlines, is_tangent, point
 from hearing_plugin.acoustics.walls import SOLID, Point, Walls, opacity_between
 
 DETOUR_PER_OPACITY = 1000.0
@@ -18,79 +22,173 @@ INTO_THE_OPENING = 32.0
 """Sound that bends fills an opening, so it seems to come from this far off the corner."""
 FULL_SHADOW_DEGREES = 30.0
 
-SOURCE = -1
-"""Stands for the source where a corner's index is expected."""
+LISTENER = -1
+"""Stands for the listener where a corner's index is expected."""
 
 PATH = np.dtype(
     [
+        ("cost", "f8"),  # Its length, plus the detours that its doors count as.
         ("length", "f8"),
         ("bend", "f8"),  # The sum of its turns, in degrees.
         ("opacity", "f8"),  # Of all that it passes through.
         ("direction", "f8"),  # From the listener to where the sound comes from, on the map.
-        ("last_corner", "i8"),
+        ("first_corner", "i8"),
     ]
 )
 
 
-class Spread(NamedTuple):
-    """How the sound of each source reaches each corner. It holds wherever the listener is."""
+class Search(NamedTuple):
+    """The latest search's findings, and what the next can use again."""
 
-    source: NDArray[np.float64]  # (sources, 2)
-    cost: NDArray[np.float64]  # (sources, corners), infinite where it never arrives.
-    previous: NDArray[np.intp]  # (sources, corners): the corner before, or SOURCE.
+    cost: NDArray[np.float64]  # (corners,): of the way to the listener.
+    onward: NDArray[np.intp]  # (corners,): the next corner on that way, or LISTENER.
+    first_leg: NDArray[np.float32]  # (sources, corners): the opacity between, NaN until traced.
+    traced_from: NDArray[np.float64]  # (sources, 2): where the source was then.
 
 
-def spread_from(sources: NDArray[np.float64], walls: Walls, sightlines: Sightlines) -> Spread:
-    """Return the cheapest way from each of the sources (n, 2) to every corner."""
-    shape = len(sources), len(sightlines.waypoint)
-    spread = Spread(sources, np.empty(shape), np.full(shape, SOURCE, np.intp))
-    for source, cost, previous in zip(*spread, strict=True):
-        _dijkstra(walls, sightlines, (source[0], source[1]), cost, previous)
-    return spread
+def new_search(sources: int, sightlines: Sightlines) -> Search:
+    """Return a search that has traced nothing yet."""
+    corners = len(sightlines.corners.waypoint)
+    legs, places = np.empty((sources, corners), np.float32), np.full((sources, 2), np.nan)
+    return Search(np.empty(corners), np.empty(corners, np.intp), legs, places)
 
 
 @njit(cache=True)
 def find_paths(
-    walls: Walls, sightlines: Sightlines, spread: Spread, listener: Point, paths: NDArray[Any]
+    walls: Walls,
+    sightlines: Sightlines,
+    search: Search,
+    listener: Point,
+    sources: NDArray[np.float64],
+    paths: NDArray[Any],
 ) -> None:
-    """Fill `paths`, an array of PATH. A sealed source gets the straight line, and SOLID."""
-    # The last leg from a corner is the same for all sources. It is traced when first needed.
-    last_leg = np.full(len(sightlines.waypoint), np.nan)
-    for source in range(len(paths)):
-        best = _cost(walls, listener, point(spread.source, source))
-        last_corner = SOURCE
-        for corner in range(len(last_leg)):
-            so_far = spread.cost[source, corner]
-            waypoint = point(sightlines.waypoint, corner)
-            if so_far < best and so_far + _distance(listener, waypoint) < best:
-                if math.isnan(last_leg[corner]):
-                    last_leg[corner] = _cost(walls, listener, waypoint)
-                if so_far + last_leg[corner] < best:
-                    best, last_corner = so_far + last_leg[corner], corner
+    """Fill `paths`, an array of PATH. A sealed source gets the straight line, and SOLID.
 
-        path = paths[source]
-        path.last_corner = last_corner
-        _measure(path, sightlines, spread, source, listener)
-        path.opacity = max(0.0, best - path.length) / DETOUR_PER_OPACITY
+    A source whose x is NaN is where the listener is.
+    """
+    hidden, count = np.empty(len(paths), np.intp), 0
+    for source in range(len(paths)):
+        at = _place(sources, source, listener)
+        opacity = opacity_between(walls, listener, at)
+        paths[source].cost = _distance(listener, at) + DETOUR_PER_OPACITY * opacity
+        paths[source].first_corner = LISTENER
+        if opacity > 0:
+            if at != point(search.traced_from, source):
+                search.traced_from[source, 0], search.traced_from[source, 1] = at
+                search.first_leg[source] = np.nan
+            hidden[count] = source
+            count += 1
+    if count:
+        _spread(walls, sightlines, search, listener, hidden[:count], paths)
+    route = np.empty(len(search.cost), np.intp)
+    for source in range(len(paths)):
+        at = _place(sources, source, listener)
+        _measure(paths[source], sightlines, search, at, listener, route)
+
+
+@njit(cache=True, inline="always")
+def _place(sources: NDArray[np.float64], source: int, listener: Point) -> Point:
+    return listener if math.isnan(sources[source, 0]) else point(sources, source)
 
 
 @njit(cache=True)
-def _measure(path: Any, sightlines: Sightlines, spread: Spread, source: int, here: Point) -> None:
+def _spread(
+    walls: Walls,
+    sightlines: Sightlines,
+    search: Search,
+    listener: Point,
+    hidden: NDArray[np.intp],
+    paths: NDArray[Any],
+) -> None:
+    """Dijkstra's search. A line from the listener is traced only when its turn comes."""
+    corners, cost = sightlines.corners, search.cost
+    cost[:] = SOLID
+    frontier = [
+        (_distance(listener, point(corners.waypoint, corner)), ~corner)
+        for corner in range(len(cost))
+        if is_tangent(corners, corner, listener)
+    ]
+    heapq.heapify(frontier)
+    dearest = SOLID
+    while frontier and frontier[0][0] < dearest:
+        so_far, corner = heapq.heappop(frontier)
+        if corner < 0:
+            corner = ~corner
+            opacity = opacity_between(walls, listener, point(corners.waypoint, corner))
+            _relax(search, frontier, corner, so_far + DETOUR_PER_OPACITY * opacity, LISTENER)
+        elif so_far == cost[corner]:
+            leads_on, dearest = _try_corner(walls, sightlines, search, corner, hidden, paths)
+            if leads_on:
+                here = point(corners.waypoint, corner)
+                for slot in range(sightlines.start[corner], sightlines.start[corner + 1]):
+                    neighbour = sightlines.neighbour[slot]
+                    length = _distance(here, point(corners.waypoint, neighbour))
+                    total = so_far + length + DETOUR_PER_OPACITY * sightlines.opacity[slot]
+                    _relax(search, frontier, neighbour, total, corner)
+
+
+@njit(cache=True, inline="always")
+def _relax(
+    search: Search, frontier: list[tuple[float, int]], corner: int, cost: float, onward: int
+) -> None:
+    if cost < search.cost[corner]:
+        search.cost[corner], search.onward[corner] = cost, onward
+        heapq.heappush(frontier, (cost, corner))
+
+
+@njit(cache=True, inline="always")
+def _try_corner(
+    walls: Walls,
+    sightlines: Sightlines,
+    search: Search,
+    corner: int,
+    hidden: NDArray[np.intp],
+    paths: NDArray[Any],
+) -> tuple[bool, float]:
+    """Offer each source this corner. Return whether any might gain by it, and the dearest path."""
+    here = point(sightlines.corners.waypoint, corner)
+    leads_on, dearest = False, 0.0
+    for source in hidden:
+        path, at = paths[source], point(search.traced_from, source)
+        at_best = search.cost[corner] + _distance(here, at)
+        if at_best < path.cost:
+            leads_on = True
+            if math.isnan(search.first_leg[source, corner]):
+                is_taut = is_tangent(sightlines.corners, corner, at)
+                opacity = opacity_between(walls, here, at) if is_taut else SOLID
+                search.first_leg[source, corner] = opacity
+            total = at_best + DETOUR_PER_OPACITY * search.first_leg[source, corner]
+            if total < path.cost:
+                path.cost, path.first_corner = total, corner
+        dearest = max(dearest, path.cost)
+    return leads_on, dearest
+
+
+@njit(cache=True)
+def _measure(
+    path: Any,
+    sightlines: Sightlines,
+    search: Search,
+    source: Point,
+    here: Point,
+    route: NDArray[np.intp],
+) -> None:
     """Walk a path back from the listener, and note its length, bend and direction."""
+    turns, corner = 0, path.first_corner
+    while corner != LISTENER:
+        route[turns], corner = corner, search.onward[corner]
+        turns += 1
     path.length = path.bend = heading = 0.0
-    corner = path.last_corner
-    while True:
-        at_source = corner == SOURCE
-        there = point(spread.source, source) if at_source else point(sightlines.waypoint, corner)
+    for left in range(turns, -1, -1):
+        there = point(sightlines.corners.waypoint, route[left - 1]) if left else source
         direction = math.degrees(math.atan2(there[1] - here[1], there[0] - here[0]))
-        if corner == path.last_corner:
+        if left == turns:
             path.direction = direction
         else:
             _turn(path, shortest_turn(direction - heading))
         path.length += _distance(here, there)
-        if at_source:
-            return
-        here, heading, corner = there, direction, spread.previous[source, corner]
+        here, heading = there, direction
+    path.opacity = max(0.0, path.cost - path.length) / DETOUR_PER_OPACITY
 
 
 @njit(cache=True)
@@ -107,40 +205,9 @@ def _turn(path: Any, degrees: float) -> None:
 
 
 @njit(cache=True)
-def _dijkstra(
-    walls: Walls,
-    sightlines: Sightlines,
-    source: Point,
-    cost: NDArray[np.float64],
-    previous: NDArray[np.intp],
-) -> None:
-    for corner in range(len(cost)):
-        cost[corner] = _cost(walls, point(sightlines.waypoint, corner), source)
-    frontier = [(cost[corner], corner) for corner in range(len(cost)) if cost[corner] != SOLID]
-    heapq.heapify(frontier)
-    while frontier:
-        so_far, corner = heapq.heappop(frontier)
-        if so_far > cost[corner]:
-            continue
-        here = point(sightlines.waypoint, corner)
-        for slot in range(sightlines.start[corner], sightlines.start[corner + 1]):
-            neighbour = sightlines.neighbour[slot]
-            length = _distance(here, point(sightlines.waypoint, neighbour))
-            total = so_far + length + DETOUR_PER_OPACITY * sightlines.opacity[slot]
-            if total < cost[neighbour]:
-                cost[neighbour], previous[neighbour] = total, corner
-                heapq.heappush(frontier, (total, neighbour))
-
-
-@njit(cache=True)
 def shortest_turn(degrees: float) -> float:
     """Return the same angle between -180 and 180."""
     return (degrees + 180) % 360 - 180
-
-
-@njit(cache=True)
-def _cost(walls: Walls, start: Point, end: Point) -> float:
-    return _distance(start, end) + DETOUR_PER_OPACITY * opacity_between(walls, start, end)
 
 
 @njit(cache=True)

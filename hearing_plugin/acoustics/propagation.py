@@ -7,8 +7,6 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from hearing_plugin.acoustics.paths import shortest_turn
-
 UNITS_PER_METRE = 32.0  # The player is 56 units tall: about 1.75 m.
 SPEED_OF_SOUND = 343.0  # Metres a second.
 
@@ -27,29 +25,59 @@ WALL_LOSS_DB = 24.0
 WALL_CUTOFF_HZ = 1200.0
 WALL_OPACITY = 2.0
 
+# Echoes fade more slowly with distance than the direct sound, which is a cue to it. They stay
+# well below it, unlike a real hall's, so that an agent can always tell the direction.
+NEAR_ECHO = 0.1
+ECHO_GROWS_UNTIL = 512.0
+
 ARRIVAL = np.dtype(
     [
         ("delay", "f8"),  # Seconds.
         ("gain", "f8"),
         ("dullness", "f8"),  # The time constant of a one-pole low-pass, in seconds.
         ("bearing", "f8"),  # From the listener's nose.
+        ("elevation", "f8"),
+        ("echo", "f8"),  # The amplitude of its reverberation, as a share of its own.
     ]
 )
 
 
 @njit(cache=True)
-def propagate(paths: NDArray[Any], facing: float, arrivals: NDArray[Any]) -> None:
-    """Fill an array of ARRIVAL from an array of PATH, for a listener who faces `facing`."""
+def propagate(
+    paths: NDArray[Any],
+    places: NDArray[np.float64],
+    listener: tuple[float, float, float],
+    arrivals: NDArray[Any],
+) -> None:
+    """Fill an array of ARRIVAL from one of PATH, given the listener's facing, height and pitch."""
+    facing, height, pitch = listener
     for source in range(len(paths)):
         path, arrival = paths[source], arrivals[source]
+        rise = 0.0 if math.isnan(places[source, 2]) else places[source, 2] - height
+        length = math.sqrt(path.length**2 + rise**2)
         bent = 1 - math.exp(-path.bend / BEND_SCALE_DEGREES)
         walled = min(path.opacity / WALL_OPACITY, 1.0)
         loss_db = bent * BEND_LOSS_DB + walled * WALL_LOSS_DB
-        arrival.delay = path.length / UNITS_PER_METRE / SPEED_OF_SOUND
-        arrival.gain = _spreading(path.length) * 10 ** (-loss_db / 20)
+        arrival.delay = length / UNITS_PER_METRE / SPEED_OF_SOUND
+        arrival.gain = _spreading(length) * 10 ** (-loss_db / 20)
         arrival.dullness = max(bent / BEND_CUTOFF_HZ, walled / WALL_CUTOFF_HZ) / math.tau
-        # A source at the listener's own place has no direction, and is heard centred.
-        arrival.bearing = shortest_turn(path.direction - facing) if path.length >= 1 else 0.0
+        arrival.echo = NEAR_ECHO * math.sqrt(min(max(length, NEAR), ECHO_GROWS_UNTIL) / NEAR)
+        if length < 1:  # A source at the listener's own place has no direction, and is centred.
+            arrival.bearing = arrival.elevation = 0.0
+        else:
+            turn = path.direction - facing
+            arrival.bearing, arrival.elevation = _as_seen(turn, path.length, rise, pitch)
+
+
+@njit(cache=True)
+def _as_seen(turn: float, run: float, rise: float, pitch: float) -> tuple[float, float]:
+    """Return the bearing and elevation of a point, for a head that is tilted up by `pitch`."""
+    turn, pitch = math.radians(turn), math.radians(pitch)
+    level, left = run * math.cos(turn), run * math.sin(turn)
+    ahead = level * math.cos(pitch) + rise * math.sin(pitch)
+    above = rise * math.cos(pitch) - level * math.sin(pitch)
+    elevation = math.atan2(above, math.sqrt(ahead**2 + left**2))
+    return math.degrees(math.atan2(left, ahead)), math.degrees(elevation)
 
 
 @njit(cache=True)

@@ -1,37 +1,43 @@
-"""Sources in a floor plan, as a listener who moves through it hears them."""
+"""Voices in a floor plan, as a listener who moves through it hears them."""
 
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hearing_plugin.acoustics import binaural
-from hearing_plugin.acoustics.head import measured_head
+from hearing_plugin.acoustics.geometry import Geometry
+from hearing_plugin.acoustics.head import measured_head, no_head
 from hearing_plugin.acoustics.limiter import limit, new_limiter
-from hearing_plugin.acoustics.loops import Loops, pack_loops
-from hearing_plugin.acoustics.paths import PATH, SOURCE, Spread, find_paths, spread_from
+from hearing_plugin.acoustics.paths import LISTENER, PATH, find_paths, new_search
 from hearing_plugin.acoustics.propagation import ARRIVAL, propagate
-from hearing_plugin.acoustics.sightlines import connect_corners, refresh
-from hearing_plugin.acoustics.walls import index_walls
+from hearing_plugin.acoustics.reverb import reverberate, silent_reverb
+from hearing_plugin.acoustics.room import reverberation_time
+from hearing_plugin.acoustics.voices import BLOCKS_PER_SECOND, Voices
 
 
 class Pose(NamedTuple):
-    """Where the listener is, and the way that it faces in degrees anticlockwise from east."""
+    """Where the listener is, and which way it looks."""
 
     x: float
     y: float
-    facing: float
+    facing: float  # Degrees anticlockwise from east.
+    z: float = 0.0
+    pitch: float = 0.0  # Degrees above the horizon.
 
 
 class Source(NamedTuple):
-    """The truth behind one source's sound.
+    """The truth behind one sound.
 
     Attributes:
-        position: Where it is.
+        position: Its x and y.
         path: The points that its sound passes, from the source to the listener, (n, 2).
         path_length: In map units.
         bearing: Where it seems to be, in degrees from straight ahead, positive to the left.
         gain: The share of its amplitude that arrives, at low frequencies.
+        elevation: In degrees above the listener's line of sight.
+        origin: The `Emitter` that makes it, or the game's name for it.
     """
 
     position: tuple[float, float]
@@ -39,86 +45,101 @@ class Source(NamedTuple):
     path_length: float
     bearing: float
     gain: float
+    elevation: float
+    origin: Any
 
 
 class Scene:
-    """A floor plan and its sources. It starts as silent, open ground."""
+    """It starts as silent, open ground. Each keyword switches off what it names.
 
-    def __init__(self, sample_rate: int) -> None:
-        self.block_size = sample_rate // binaural.BLOCKS_PER_SECOND
-        self._head = measured_head(sample_rate)
-        self._spread: Spread | None = None  # Worked out when it is next needed.
-        self._voices = binaural.silent_voices(0, self._head)
-        self.set_sources(np.empty((0, 2)), pack_loops([], []))
-        self.set_walls(np.empty((0, 4)), np.empty(0))
+    Attributes:
+        voices: What is playing.
+        block_size: The samples in 1/35 s.
+    """
+
+    def __init__(
+        self, sample_rate: int, *, walls: bool = True, reverb: bool = True, head: bool = True
+    ) -> None:
+        self.voices = Voices()
+        self.block_size = sample_rate // BLOCKS_PER_SECOND
+        self._head = measured_head(sample_rate) if head else no_head()
+        self._has_walls, self._has_reverb = walls, reverb
+        self._room = self._obstacles = Geometry(np.empty((0, 4)))
+        memory = self._head.taps.shape[2] + self._head.longest_lag - 1
+        self._sounding = binaural.Sounding(
+            self.voices.table, np.zeros(1, ARRIVAL), np.zeros((1, memory), np.float32)
+        )
+        self._fit_to_voices()
         self.restart()
 
-    def set_walls(self, lines: NDArray[np.float64], opacity: NDArray[np.float64]) -> None:
-        """Replace the floor plan with lines (n, 4) and their opacities (n,), as in `walls`."""
-        self._walls = index_walls(lines, opacity.copy())
-        self._sightlines = connect_corners(self._walls)
-        self._spread = None
-
-    def set_opacity(self, opacity: NDArray[np.float64]) -> None:
-        """Open and shut doors. Walls must stay SOLID, and nothing else may become so."""
-        changed = np.flatnonzero(opacity != self._walls.opacity)
-        if len(changed):
-            self._walls.opacity[:] = opacity
-            refresh(self._sightlines, self._walls, changed)
-            self._spread = None
-
-    def set_sources(self, positions: NDArray[np.float64], loops: Loops) -> None:
-        """Replace the sources with loops at positions (n, 2). The nth goes on from the last nth."""
-        self._positions, self._loops = positions, loops
-        self._paths = np.zeros(len(positions), PATH)
-        self._arrivals = np.zeros(len(positions), ARRIVAL)
-        self._spread = None
-        earlier, self._voices = self._voices, binaural.silent_voices(len(positions), self._head)
-        for old, new in zip(earlier, self._voices, strict=True):
-            new[: len(old)] = old[: len(new)]
+    def set_geometry(self, geometry: Geometry) -> None:
+        """Take up another floor plan, or the same one after its doors have moved."""
+        self._room = geometry
+        if self._has_walls:
+            self._obstacles = geometry
+            self._search = new_search(len(self._paths), geometry.sightlines)
 
     def restart(self) -> None:
-        """Go back to the silent moment at which all sources begin to sound."""
-        self._voices = binaural.silent_voices(len(self._positions), self._head)
+        """Go back to silence, with no voices."""
+        self.voices.clear()
+        self._reverb = silent_reverb(self.block_size * BLOCKS_PER_SECOND)
         self._limiter = new_limiter(self.block_size)
-        self._blocks_played = 0
 
     def render(self, pose: Pose, blocks: int) -> NDArray[np.int16]:
         """Return the next blocks of 1/35 s, as (samples, 2), while the listener moves to `pose`."""
-        self._locate(pose)
-        if self._blocks_played == 0:  # There is nothing to slide from.
-            self._voices.arrival[:] = self._arrivals
-        mix = np.empty((blocks, 2, self.block_size), np.float32)
-        binaural.render(
-            self._voices, self._arrivals, self._loops, self._head, self._blocks_played, mix
-        )
-        self._blocks_played += blocks
         audio = np.empty((blocks * self.block_size, 2), np.int16)
-        limit(self._limiter, mix, audio)
+        if blocks:
+            self._locate(pose)
+            mix = np.empty((blocks, 3, self.block_size), np.float32)
+            bank = self.voices.bank.samples
+            binaural.render(self._sounding, self._arrivals, bank, self._head, mix)
+            if self._has_reverb:
+                reverberate(self._reverb, self.reverberation_time(pose), mix)
+            limit(self._limiter, mix, audio)
         return audio
 
-    def sources(self, pose: Pose) -> list[Source]:
-        """Return how each source reaches a listener at `pose`."""
-        spread = self._locate(pose)
-        found = []
-        for index, (x, y) in enumerate(self._positions.tolist()):
-            path, arrival = self._paths[index], self._arrivals[index]
-            points, corner = [pose[:2]], path["last_corner"]
-            while corner != SOURCE:
-                points.append(self._sightlines.waypoint[corner])
-                corner = spread.previous[index, corner]
-            route = np.array([(x, y), *reversed(points)])
-            gain = float(arrival["gain"] * self._loops.gain[index])
-            found.append(
-                Source((x, y), route, float(path["length"]), float(arrival["bearing"]), gain)
-            )
-        return found
+    def reverberation_time(self, pose: Pose) -> float:
+        """Return the seconds in which an echo loses 60 dB at `pose`."""
+        return reverberation_time(self._room.walls, (float(pose.x), float(pose.y)))
 
-    def _locate(self, pose: Pose) -> Spread:
+    def sources(self, pose: Pose) -> list[Source]:
+        """Return how each voice reaches a listener at `pose`, the oldest first."""
+        self._locate(pose)
+        return [self._source(row, pose) for row in self.voices.in_use()]
+
+    def _source(self, row: int, pose: Pose) -> Source:
+        x, y, height = self.voices.places[row].tolist()
+        position = (pose.x, pose.y) if math.isnan(x) else (x, y)
+        points, corner = [position], self._paths[row]["first_corner"]
+        while corner != LISTENER:
+            points.append(self._obstacles.sightlines.corners.waypoint[corner])
+            corner = self._search.onward[corner]
+        arrival = self._arrivals[row]
+        return Source(
+            position=position,
+            path=np.array([*points, pose[:2]]),
+            path_length=math.hypot(self._paths[row]["length"], np.nan_to_num(height - pose.z)),
+            bearing=float(arrival["bearing"]),
+            gain=float(arrival["gain"] * self.voices.table[row]["gain"]),
+            elevation=float(arrival["elevation"]),
+            origin=self.voices.labels[row],
+        )
+
+    def _locate(self, pose: Pose) -> None:
         """Bring the paths and arrivals up to date."""
-        if self._spread is None:
-            self._spread = spread_from(self._positions, self._walls, self._sightlines)
-        listener = float(pose.x), float(pose.y)
-        find_paths(self._walls, self._sightlines, self._spread, listener, self._paths)
-        propagate(self._paths, float(pose.facing), self._arrivals)
-        return self._spread
+        if self._sounding.voices is not self.voices.table:
+            self._fit_to_voices()
+        x, y, facing, z, pitch = map(float, pose)
+        plan, places = self._obstacles, self.voices.places
+        find_paths(plan.walls, plan.sightlines, self._search, (x, y), places, self._paths)
+        propagate(self._paths, places, (facing, z, pitch), self._arrivals)
+
+    def _fit_to_voices(self) -> None:
+        """Give every row of the voices' table, which only grows, a row in the other arrays."""
+        rows = len(self.voices.table)
+        _, heard, history = self._sounding
+        self._sounding = binaural.Sounding(
+            self.voices.table, np.resize(heard, rows), np.resize(history, (rows, history.shape[1]))
+        )
+        self._paths, self._arrivals = np.zeros(rows, PATH), np.zeros(rows, ARRIVAL)
+        self._search = new_search(rows, self._obstacles.sightlines)

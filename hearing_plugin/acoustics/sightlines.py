@@ -13,7 +13,7 @@ from hearing_plugin.acoustics.walls import SOLID, Point, Walls, crossing, opacit
 class Sightlines(NamedTuple):
     """Corner c sees neighbour[start[c] : start[c + 1]], through doors of the given opacity."""
 
-    waypoint: NDArray[np.float64]  # (corners, 2)
+    corners: Corners
     start: NDArray[np.intp]
     neighbour: NDArray[np.intp]
     opacity: NDArray[np.float64]
@@ -26,7 +26,7 @@ def connect_corners(walls: Walls) -> Sightlines:
     corner = np.concatenate([one, other]).astype(np.intp)
     order = np.argsort(corner, kind="stable")
     return Sightlines(
-        corners.waypoint,
+        corners,
         np.searchsorted(corner[order], np.arange(len(corners.tip) + 1)),
         np.concatenate([other, one]).astype(np.intp)[order],
         np.tile(opacity, 2)[order],
@@ -36,10 +36,11 @@ def connect_corners(walls: Walls) -> Sightlines:
 @njit(cache=True)
 def refresh(sightlines: Sightlines, walls: Walls, changed: NDArray[np.intp]) -> None:
     """Update the sightlines that cross the given lines, whose opacity has changed."""
-    for corner in range(len(sightlines.waypoint)):
-        here = point(sightlines.waypoint, corner)
+    waypoints = sightlines.corners.waypoint
+    for corner in range(len(waypoints)):
+        here = point(waypoints, corner)
         for slot in range(sightlines.start[corner], sightlines.start[corner + 1]):
-            there = point(sightlines.waypoint, sightlines.neighbour[slot])
+            there = point(waypoints, sightlines.neighbour[slot])
             for line in changed:
                 if 0 <= crossing(walls, line, here, there) <= 1:
                     sightlines.opacity[slot] = opacity_between(walls, here, there)
@@ -58,9 +59,8 @@ def _visible_pairs(walls: Walls, corners: Corners) -> NDArray[np.float64]:
     found = []
     for one in range(len(corners.tip)):
         for other in range(one):
-            dx = corners.tip[other, 0] - corners.tip[one, 0]
-            dy = corners.tip[other, 1] - corners.tip[one, 1]
-            if _is_tangent(corners, one, dx, dy) and _is_tangent(corners, other, dx, dy):
+            tip, other_tip = point(corners.tip, one), point(corners.tip, other)
+            if is_tangent(corners, one, other_tip) and is_tangent(corners, other, tip):
                 ends = point(corners.waypoint, one), point(corners.waypoint, other)
                 opacity = opacity_between(walls, *ends)
                 if opacity != SOLID:
@@ -72,8 +72,9 @@ def _visible_pairs(walls: Walls, corners: Corners) -> NDArray[np.float64]:
 
 
 @njit(cache=True, inline="always")
-def _is_tangent(corners: Corners, corner: int, dx: float, dy: float) -> bool:
-    """Whether a line in this direction brushes past the corner, as a taut path does."""
+def is_tangent(corners: Corners, corner: int, start: Point) -> bool:
+    """Whether the line from `start` brushes past the corner, as a taut path does."""
+    dx, dy = start[0] - corners.tip[corner, 0], start[1] - corners.tip[corner, 1]
     first = dx * corners.first_side[corner, 1] - dy * corners.first_side[corner, 0]
     second = dx * corners.second_side[corner, 1] - dy * corners.second_side[corner, 0]
     return bool(first * second >= -1e-9 * (dx * dx + dy * dy))

@@ -20,6 +20,7 @@ class Walls(NamedTuple):
 
     lines: NDArray[np.float64]  # (n, 4): x1, y1, x2, y2
     opacity: NDArray[np.float64]  # (n,)
+    height: NDArray[np.float64]  # (n,): from floor to ceiling, in the room beside each.
     origin: Point
     cell_size: float
     shape: tuple[int, int]  # columns, rows
@@ -27,8 +28,10 @@ class Walls(NamedTuple):
     cell_lines: NDArray[np.intp]
 
 
-def index_walls(lines: NDArray[np.float64], opacity: NDArray[np.float64]) -> Walls:
-    """Put lines (n, 4) with their opacities (n,) in a grid of about one cell for each."""
+def index_walls(
+    lines: NDArray[np.float64], opacity: NDArray[np.float64], height: NDArray[np.float64]
+) -> Walls:
+    """Put lines (n, 4) in a grid of about one cell for each."""
     ends = lines.reshape(-1, 2) if len(lines) else np.zeros((1, 2))
     origin, extent = ends.min(axis=0), np.ptp(ends, axis=0) + 1
     cell_size = max(64.0, math.sqrt(extent.prod() / len(ends) * 2))
@@ -38,23 +41,35 @@ def index_walls(lines: NDArray[np.float64], opacity: NDArray[np.float64]) -> Wal
     first = (np.minimum(lines[:, :2], lines[:, 2:]) - origin - 0.01) // cell_size
     last = (np.maximum(lines[:, :2], lines[:, 2:]) - origin + 0.01) // cell_size
     first = np.maximum(first, 0).astype(np.intp)
-    width, height = (last.astype(np.intp) - first + 1).T
-    counts = width * height
+    across, up = (last.astype(np.intp) - first + 1).T
+    counts = across * up
     line = np.repeat(np.arange(len(lines)), counts)
     nth = np.arange(len(line)) - (np.cumsum(counts) - counts)[line]
-    cell = (first[line, 1] + nth // width[line]) * columns + first[line, 0] + nth % width[line]
+    cell = (first[line, 1] + nth // across[line]) * columns + first[line, 0] + nth % across[line]
 
     order = np.argsort(cell, kind="stable")
     cell_start = np.searchsorted(cell[order], np.arange(columns * rows + 1))
     x, y = origin.tolist()
-    return Walls(lines, opacity, (x, y), cell_size, (columns, rows), cell_start, line[order])
+    return Walls(
+        lines, opacity, height, (x, y), cell_size, (columns, rows), cell_start, line[order]
+    )
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True)
 def opacity_between(walls: Walls, start: Point, end: Point) -> float:
     """Return the summed opacity of the lines that the segment from `start` to `end` crosses.
 
     A line that `end` lies on is not crossed, so a source can hang on a wall.
+    """
+    return trace(walls, start, end, SOLID)[0]
+
+
+@njit(cache=True, error_model="numpy")
+def trace(walls: Walls, start: Point, end: Point, enough: float) -> tuple[float, int, float]:
+    """Go from `start` toward `end`, until a line is crossed whose opacity is `enough`.
+
+    Returns:
+        The summed opacity so far; that line, or -1; and the share of the way at which it lies.
     """
     x, y = walls.origin
     column, column_step, next_column, per_column = _along_axis(
@@ -64,6 +79,7 @@ def opacity_between(walls: Walls, start: Point, end: Point) -> float:
         start[1] - y, end[1] - y, walls.cell_size, walls.shape[1]
     )
     total = entered = 0.0
+    nearest, reached = -1, 1.0
     while entered < _JUST_SHORT:
         if not 0 <= column + column_step < walls.shape[0]:
             next_column = math.inf
@@ -73,10 +89,15 @@ def opacity_between(walls: Walls, start: Point, end: Point) -> float:
         cell = row * walls.shape[0] + column
         for slot in range(walls.cell_start[cell], walls.cell_start[cell + 1]):
             line = walls.cell_lines[slot]
-            # A line is listed in several cells, and counts only where it is crossed.
-            if walls.opacity[line] > 0 and entered <= crossing(walls, line, start, end) < left:
-                total += walls.opacity[line]
-        if total == SOLID:
+            opacity = walls.opacity[line]
+            if opacity == 0:
+                continue
+            share = crossing(walls, line, start, end)
+            if entered <= share < left:  # It is listed in several cells, and counts in one.
+                total += opacity
+                if opacity >= enough and share < reached:
+                    nearest, reached = line, share
+        if nearest >= 0:
             break
         entered = left
         if next_column < next_row:
@@ -85,7 +106,7 @@ def opacity_between(walls: Walls, start: Point, end: Point) -> float:
         else:
             row += row_step
             next_row += per_row
-    return total
+    return total, nearest, reached
 
 
 @njit(cache=True, error_model="numpy", inline="always")

@@ -7,9 +7,10 @@ import numpy as np
 import vizdoom
 from numpy.typing import NDArray
 
-from hearing_plugin.emitter import Emitter
-from hearing_plugin.hearing import SAMPLE_RATES, Hearing
+from hearing_plugin.hearing import Hearing
 from hearing_plugin.live.errors import MatchError
+from hearing_plugin.settings import SAMPLE_RATES
+from hearing_plugin.sources.emitter import Emitter
 
 MAX_TICS = 350
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import vizdoom
 
-from hearing_plugin.live.engine_settings import keep_settings_in
+from hearing_plugin.engine.settings_file import keep_settings_in
 from hearing_plugin.live.errors import MatchError
 from hearing_plugin.live.process import close_game, find_engine, kill_engine
 from hearing_plugin.live.settings import Match

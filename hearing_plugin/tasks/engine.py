@@ -5,8 +5,8 @@ from pathlib import Path
 
 import vizdoom
 
-from hearing_plugin.live.engine_settings import keep_settings_in
-from hearing_plugin.tasks.udmf import pack_wad
+from hearing_plugin.engine.settings_file import keep_settings_in
+from hearing_plugin.wads.archives import pack_wad
 
 _MAP_VARIABLE = "generated_map"
 

@@ -8,9 +8,9 @@ import numpy as np
 import vizdoom
 from gymnasium import spaces
 
-from hearing_plugin.emitter import Emitter
 from hearing_plugin.errors import HearingError
 from hearing_plugin.hearing import Hearing
+from hearing_plugin.sources.emitter import Emitter
 from hearing_plugin.tasks.engine import Engine
 from hearing_plugin.tasks.maze_layout import Maze, generate_maze
 from hearing_plugin.tasks.udmf import PLAYER_START, Thing, map_wad, walls_of
@@ -71,7 +71,7 @@ class MazeEnv(gymnasium.Env[Observation, np.int64]):
         self.game = vizdoom.DoomGame()
         self.game.load_config(str(data / "maze.cfg"))
         self._engine = Engine(self.game, (data / "goal.decorate").read_bytes())
-        self.hearing = Hearing(self.game, sample_rate=sample_rate, walls=[])
+        self.hearing = Hearing(self.game, sample_rate=sample_rate, walls=[], reverb=False)
 
         self.presses = np.eye(self.game.get_available_buttons_size(), dtype=int).tolist()
         self.action_space = spaces.Discrete(len(self.presses))

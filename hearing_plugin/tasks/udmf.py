@@ -1,9 +1,10 @@
 """Writing polygons as a map that the engine loads: UDMF text in a WAD, with no nodes."""
 
-import struct
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
+
+from hearing_plugin.wads.archives import pack_wad
 
 Vertex = tuple[int, int]
 Lump = tuple[str, bytes]
@@ -34,16 +35,6 @@ def map_wad(rooms: Sequence[Room], things: Iterable[Thing], *others: Lump) -> by
     blocks = ['namespace = "zdoom";', *_geometry(rooms), *map(_thing, things)]
     text = "\n".join(blocks).encode()
     return pack_wad([("MAP01", b""), ("TEXTMAP", text), ("ENDMAP", b""), *others])
-
-
-def pack_wad(lumps: Sequence[Lump]) -> bytes:
-    """Return a WAD that holds the named lumps, in order."""
-    offset, directory = 12, []
-    for name, data in lumps:
-        directory.append(struct.pack("<ii8s", offset, len(data), name.encode()))
-        offset += len(data)
-    header = struct.pack("<4sii", b"PWAD", len(lumps), offset)
-    return b"".join([header, *(data for _, data in lumps), *directory])
 
 
 def walls_of(rooms: Sequence[Room]) -> list[tuple[int, int, int, int]]:

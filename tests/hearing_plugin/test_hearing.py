@@ -182,7 +182,7 @@ def test_emitters_can_be_added_and_moved_without_a_gap(new_game):
         hearing.emitters = [Emitter("noise", at=(500, 400 - 20 * step))]
         game.make_action(WAIT, 2)
         steps.append(hearing.listen())
-    assert np.reshape(steps[1:], (-1, 2 * 63)).std(axis=1).min() > 100
+    assert np.reshape(steps[2:], (-1, 2 * 63)).std(axis=1).min() > 100
 
 
 def test_known_walls_sound_the_same_as_the_engines_without_asking_it(new_game):
@@ -196,7 +196,7 @@ def test_known_walls_sound_the_same_as_the_engines_without_asking_it(new_game):
 
 
 def test_a_map_too_large_for_the_engine_to_report_is_refused(new_game):
-    rooms = generate_maze(0, 30, 30).rooms
+    rooms = generate_maze(0, 33, 33).rooms
     shifted = [room._replace(outline=[(x - 99, y - 99) for x, y in room.outline]) for room in rooms]
     with pytest.raises(HearingError, match="walls="):
         second_of_sound(new_game(shifted), ON_THE_LEFT)

@@ -4,20 +4,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import dijkstra
 
-from hearing_plugin.acoustics.loops import pack_loops
+from hearing_plugin.acoustics.geometry import Geometry
 from hearing_plugin.acoustics.scene import Pose, Scene
-from hearing_plugin.acoustics.walls import SOLID, index_walls, opacity_between
+from hearing_plugin.acoustics.walls import SOLID, opacity_between
 from hearing_plugin.tasks.maze_layout import generate_maze
 from hearing_plugin.tasks.udmf import walls_of
 
 seeds = st.integers(0, 2**32)
 
 
-def scene_with(lines, source, opacity=None):
+def scene_with(lines, *sources):
     scene = Scene(22050)
-    lines = np.array(lines, float).reshape(-1, 4)
-    scene.set_walls(lines, np.array(opacity or [SOLID] * len(lines), float))
-    scene.set_sources(np.array([source], float), pack_loops([np.zeros(3, np.float32)], [1]))
+    is_ready = isinstance(lines, Geometry)
+    scene.set_geometry(lines if is_ready else Geometry(np.array(lines, float).reshape(-1, 4)))
+    for source in sources:
+        scene.voices.start(np.zeros(3, np.float32), (*source, np.nan))
     return scene
 
 
@@ -53,12 +54,12 @@ def test_the_grid_finds_each_crossing_once_even_from_outside(seed):
     rng = np.random.default_rng(seed)
     lines, opacity = rng.uniform(-1000, 1000, (60, 4)), rng.uniform(0, 1, 60)
     start, end = rng.uniform(-2000, 2000, (2, 2))
-    found = opacity_between(index_walls(lines, opacity), tuple(start), tuple(end))
+    found = opacity_between(Geometry(lines, opacity).walls, tuple(start), tuple(end))
     assert found == pytest.approx(opacity[crosses(lines, start, end)].sum())
 
 
 def test_a_ray_through_the_joint_of_two_walls_does_not_leak():
-    walls = index_walls(np.array([(64.0, -64, 64, 0), (64, 0, 64, 64)]), np.full(2, SOLID))
+    walls = Geometry(np.array([(64.0, -64, 64, 0), (64, 0, 64, 64)])).walls
     assert opacity_between(walls, (0.0, 0.0), (128.0, 0.0)) == SOLID
 
 
@@ -87,8 +88,24 @@ def test_paths_among_scattered_walls_are_the_shortest(seed):
     assert heard.path_length == pytest.approx(expected, rel=0.005)
 
 
+@settings(max_examples=10)
+@given(seeds)
+def test_paths_stay_the_shortest_as_several_sources_and_the_listener_move(seed):
+    rng = np.random.default_rng(seed)
+    starts = rng.uniform(-500, 500, (8, 2))
+    lines = np.hstack([starts, starts + rng.uniform(-300, 300, (8, 2))])
+    places = rng.uniform(-600, 600, (3, 2))
+    scene = scene_with(lines, *places)
+    for mover in range(3):
+        places[mover], listener = rng.uniform(-600, 600, (2, 2))
+        scene.voices.move(mover, (*places[mover], np.nan))
+        for place, heard in zip(places, scene.sources(Pose(*listener, 0)), strict=True):
+            expected = shortest_by_brute_force(lines, place, listener)
+            assert np.isinf(expected) or heard.path_length == pytest.approx(expected, rel=0.005)
+
+
 def test_bearing_is_measured_from_the_nose_and_positive_to_the_left():
-    scene = scene_with([], source=(0, 100))
+    scene = scene_with([], (0, 100))
     bearings = [arrival(scene, facing=facing).bearing for facing in (0, 90, 135)]
     assert bearings == pytest.approx([90, 0, -45])
 
@@ -101,13 +118,13 @@ def test_a_source_behind_a_wall_is_heard_from_the_doorway(source):
 
 def test_the_bearing_never_jumps_on_a_walk_out_of_a_thick_walls_shadow():
     jamb = [(300, -2000, 300, 0), (300, 0, 332, 0), (332, 0, 332, -2000)]
-    scene = scene_with(jamb, source=(500, -300))
+    scene = scene_with(jamb, (500, -300))
     bearings = [arrival(scene, (x, 100 + x / 4)).bearing for x in range(-600, 600)]
     assert np.abs(np.diff(bearings)).max() < 1
 
 
 def test_a_source_that_hangs_on_a_wall_is_heard_round_a_corner():
-    scene = scene_with([(300, -500, 300, 500), (150, -100, 150, 50)], source=(300, 0))
+    scene = scene_with([(300, -500, 300, 500), (150, -100, 150, 50)], (300, 0))
     assert arrival(scene).path_length == pytest.approx(2 * np.hypot(150, 50), abs=0.1)
 
 
@@ -115,8 +132,10 @@ def test_a_shut_door_turns_sound_to_a_way_round_until_it_opens():
     # The door is between two bends, so that the sightline through it joins two corners.
     screens = [(50, -900, 50, 20), (250, -900, 250, 20)]
     wall, door = [(150, -900, 150, 0), (150, 64, 150, 300)], (150, 0, 150, 64)
-    scene = scene_with([*screens, *wall, door], (300, 0), [SOLID] * 4 + [1])
+    geometry = Geometry(np.array([*screens, *wall, door], float), np.array([SOLID] * 4 + [1]))
+    scene = scene_with(geometry, (300, 0))
     shut = arrival(scene)
-    scene.set_opacity(np.array([SOLID] * 4 + [0]))
+    geometry.update(np.array([SOLID] * 4 + [0]), geometry.walls.height)
+    scene.set_geometry(geometry)
     assert shut.path[:, 1].max() == pytest.approx(300, abs=0.1)
     assert arrival(scene).path[:, 1].max() == pytest.approx(20, abs=0.1)

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from hearing_plugin.acoustics.loops import pack_loops, prepare_loop
+from hearing_plugin.acoustics.clips import prepare_clip
+from hearing_plugin.acoustics.geometry import Geometry
 from hearing_plugin.acoustics.scene import Pose, Scene
-from hearing_plugin.acoustics.walls import SOLID
 
 RATE = 22050
 UNITS_PER_SECOND = 343 * 32
@@ -14,11 +14,12 @@ TONE = np.sin(np.arange(RATE) * 2 * np.pi * 440 / RATE).astype(np.float32)
 STILL = Pose(0, 0, 0)
 
 
-def scene_with(*places, walls=(), sound=NOISE, rate=RATE):
-    scene = Scene(rate)
-    scene.set_walls(np.array(walls, float).reshape(-1, 4), np.full(len(walls), SOLID))
-    loops = pack_loops([prepare_loop(sound, RATE, rate)] * len(places), [1] * len(places))
-    scene.set_sources(np.array(places, float).reshape(-1, 2), loops)
+def scene_with(*places, walls=(), sound=NOISE, rate=RATE, **switches):
+    scene = Scene(rate, **switches)
+    scene.set_geometry(Geometry(np.array(walls, float).reshape(-1, 4)))
+    clip = prepare_clip(sound, RATE, rate)
+    for place in places:
+        scene.voices.start(clip, (*place, np.nan)[:3], loops=True)
     return scene
 
 

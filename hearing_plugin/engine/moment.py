@@ -1,4 +1,4 @@
-"""Where and when the player is, and whether an episode has begun: the engine does not say."""
+"""When and where the player is, and whether an episode has begun: the engine does not say."""
 
 import math
 from typing import NamedTuple, Self
@@ -6,11 +6,12 @@ from typing import NamedTuple, Self
 import vizdoom
 
 from hearing_plugin.acoustics.scene import Pose
-from hearing_plugin.errors import HearingError
 
 _X = vizdoom.GameVariable.POSITION_X
 _Y = vizdoom.GameVariable.POSITION_Y
+_Z = vizdoom.GameVariable.POSITION_Z
 _FACING = vizdoom.GameVariable.ANGLE
+_PITCH = vizdoom.GameVariable.PITCH
 _FIELD_OF_VIEW = vizdoom.GameVariable.CAMERA_FOV
 
 
@@ -22,6 +23,7 @@ class Moment(NamedTuple):
     state_number: float
     state_tic: int  # It trails `tic` when the game has advanced with no new state.
     pose: Pose
+    is_hidden: bool = False  # By +viz_nocheat. The pose is then all zeros.
 
     @classmethod
     def read(cls, game: vizdoom.DoomGame, state: vizdoom.GameState | None, last_pose: Pose) -> Self:
@@ -29,14 +31,10 @@ class Moment(NamedTuple):
         map_name, tic = game.get_doom_map(), game.get_episode_time()
         if state is None:
             return cls(map_name, tic, math.inf, tic, last_pose)
-        variable = game.get_game_variable
-        pose = Pose(variable(_X), variable(_Y), variable(_FACING))
-        if not any(pose) and variable(_FIELD_OF_VIEW) == 0:
-            raise HearingError(
-                "The engine hides the player's position, so nothing can be heard.\n"
-                "Remove +viz_nocheat from the game, or from its host."
-            )
-        return cls(map_name, tic, state.number, state.tic, pose)
+        get = game.get_game_variable
+        pose = Pose(get(_X), get(_Y), get(_FACING), get(_Z), 0 - get(_PITCH))
+        is_hidden = not any(pose) and get(_FIELD_OF_VIEW) == 0
+        return cls(map_name, tic, state.number, state.tic, pose, is_hidden)
 
     def can_follow(self, earlier: Self) -> bool:
         """Whether both can be of one episode."""

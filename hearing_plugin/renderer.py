@@ -1,0 +1,81 @@
+"""Our own audio: the game's map, actors and sounds, fed to the acoustics."""
+
+import numpy as np
+import vizdoom
+from numpy.typing import ArrayLike, NDArray
+
+from hearing_plugin.acoustics.geometry import Geometry
+from hearing_plugin.acoustics.scene import Pose, Scene
+from hearing_plugin.engine.channels import ChannelWatch
+from hearing_plugin.engine.console import Console
+from hearing_plugin.engine.maps import LiveMap, StaticMap
+from hearing_plugin.settings import HearingSettings, as_lines
+from hearing_plugin.sources.emitter import Emitter
+from hearing_plugin.sources.ensemble import Ensemble
+from hearing_plugin.sources.game_sounds import GameSounds
+from hearing_plugin.sources.library import Library
+
+
+class Renderer:
+    """Asks a game for what the settings need and no more, since each costs time on every step."""
+
+    def __init__(
+        self, game: vizdoom.DoomGame, emitters: tuple[Emitter, ...], settings: HearingSettings
+    ) -> None:
+        self.scene = Scene(
+            settings.sample_rate,
+            walls=settings.walls is not False,
+            reverb=settings.reverb,
+            head=settings.head,
+        )
+        library = Library(game, settings.sample_rate)
+        self.ensemble = Ensemble(library, self.scene.voices)
+        self.ensemble.assign(emitters)
+        self._game_sounds = GameSounds(library, self.scene.voices)
+
+        self._console: Console | None = None
+        self._watch: ChannelWatch | None = None
+        self._map: LiveMap | StaticMap | None = None
+        if settings.game_sounds:
+            self._console = Console(game)
+            self._watch = ChannelWatch(game, self._console)
+        if settings.needs_the_map and settings.static_geometry:
+            self._console = self._console or Console(game)
+            self._map = StaticMap(game, self._console)
+        elif settings.needs_the_map:
+            self._map = LiveMap(game)
+        elif settings.walls is not False:
+            self.set_walls(settings.walls)
+        self._is_new_episode = True
+
+    def set_walls(self, walls: ArrayLike) -> None:
+        """Use these lines from now on, in place of the map."""
+        self.scene.set_geometry(Geometry(as_lines(walls)))
+        self._map = None
+
+    def restart(self) -> None:
+        """Begin an episode."""
+        self.scene.restart()
+        self.ensemble.restart()
+        self._game_sounds.restart()
+        self._is_new_episode = True
+
+    def render(
+        self, state: vizdoom.GameState | None, pose: Pose, elapsed: int, tics: int
+    ) -> NDArray[np.int16]:
+        """Return `tics` of sound, which begin with the `elapsed` ones that led to `state`."""
+        printed = self._console.read() if self._console else b""
+        if self._watch:
+            listings = self._watch.listings(printed, 0 if state is None else elapsed)
+            self._game_sounds.perform(listings, elapsed)
+        if self._map and state is not None:
+            if geometry := self._map.follow(state, self._is_new_episode):
+                self.scene.set_geometry(geometry)
+            self._is_new_episode = False
+        self.ensemble.perform(state, elapsed)
+        return self.scene.render(pose, tics)
+
+    def close(self) -> None:
+        """Remove the temporary files."""
+        if self._console:
+            self._console.close()

@@ -1,0 +1,1 @@
+"""What there is to hear: sounds, the emitters that play them, and the game's own."""

@@ -1,0 +1,77 @@
+"""Sound files and arrays as users have them, checked and mixed to one channel."""
+
+import math
+import os
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import soundfile
+from numpy.typing import ArrayLike, NDArray
+
+from hearing_plugin.errors import HearingError
+
+Sound = str | os.PathLike[str] | tuple[ArrayLike, float]
+Mono = tuple[NDArray[np.float32], float]
+"""Samples with full scale at 1, and their rate."""
+
+MAX_SECONDS = 600
+MAX_CHANNELS = 8
+MAX_PEAK = 2**31  # Floats are meant to lie within 1, but some hold the values of integers.
+
+
+def load_sound(sound: Sound) -> Mono:
+    """Return the sound in a file, or in a pair of samples and their rate.
+
+    >>> load_sound((np.array([[16384, 0], [-32768, -32768]], np.int16), 8000))
+    (array([ 0.25, -1.  ], dtype=float32), 8000.0)
+    """
+    if isinstance(sound, str | os.PathLike):
+        with Path(sound).open("rb") as stream:
+            return decode(stream, str(sound))
+    match sound:
+        case (samples, int() | float() | np.number() as rate):
+            return check_samples(np.asarray(samples), float(rate), "The sound")
+    raise HearingError("Give a sound as a file, a name, or a (samples, rate) pair in that order.")
+
+
+def decode(stream: BinaryIO, name: str) -> Mono:
+    """Return the sound in an open file."""
+    try:
+        with soundfile.SoundFile(stream) as file:
+            _check_duration(file.frames / file.samplerate, name)
+            return check_samples(file.read(dtype="float32"), file.samplerate, name)
+    except soundfile.LibsndfileError as error:
+        raise HearingError(
+            f"{name} cannot be read as sound: {error.error_string}\n"
+            "Save it as WAV, FLAC, OGG or MP3."
+        ) from error
+
+
+def check_samples(samples: NDArray[Any], rate: float, name: str) -> Mono:
+    """Return samples of any usual type and shape. `name` is for the error."""
+    if not 0 < rate < math.inf:
+        raise HearingError(f"{name} has a rate of {rate}. Give its samples per second.")
+    if samples.size == 0:
+        raise HearingError(f"{name} has no samples. Give a sound with some.")
+    if samples.ndim not in (1, 2) or samples.size > MAX_CHANNELS * len(samples):
+        raise HearingError(
+            f"{name} has the shape {samples.shape}. "
+            f"Give (samples,), or (samples, channels) with at most {MAX_CHANNELS} channels."
+        )
+    _check_duration(len(samples) / rate, name)
+    if samples.dtype.kind in "iu" and samples.itemsize <= 4:
+        half_range = 2.0 ** (8 * samples.itemsize - 1)
+        samples = samples / half_range - (samples.dtype.kind == "u")
+    elif samples.dtype.kind != "f":
+        raise HearingError(f"{name} holds {samples.dtype}. Give floats from -1 to 1, or int16.")
+    if not np.abs(samples).max() <= MAX_PEAK:
+        raise HearingError(f"{name} holds NaN or huge values. Give floats from -1 to 1.")
+    return samples.reshape(len(samples), -1).mean(axis=1, dtype=np.float32), float(rate)
+
+
+def _check_duration(seconds: float, name: str) -> None:
+    if seconds > MAX_SECONDS:
+        raise HearingError(
+            f"{name} lasts {seconds:.0f} s, and the limit is {MAX_SECONDS} s. Cut a loop from it."
+        )

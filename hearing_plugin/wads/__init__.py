@@ -1,0 +1,1 @@
+"""The game's own files, read as far as their sounds."""

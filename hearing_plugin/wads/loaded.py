@@ -1,0 +1,69 @@
+"""Which files a game loads, and the lumps that they add up to."""
+
+import itertools
+import re
+from pathlib import Path, PurePosixPath
+
+import vizdoom
+
+from hearing_plugin.errors import HearingError
+from hearing_plugin.wads.archives import Entry, entries
+
+_DEFAULT_GAMES = "doom2.wad", "freedoom2.wad"
+# The engine tells a game by lumps like these.
+_LANDMARKS = {"mus_e1m1": "heretic", "winnowr": "hexen", "endstrf": "strife"}
+_FILTER = re.compile(r"filter/([^/]*)/(.*)")
+
+
+def added_files(game: vizdoom.DoomGame) -> list[str]:
+    """Return the files that the game's arguments add with `-file`."""
+    lists = re.findall(r"(?:^| )-file((?: [^-+ ]\S*)*)", game.get_game_args(), re.IGNORECASE)
+    return " ".join(lists).split()
+
+
+class Lumps:
+    """The lumps of the engine's own file, the game's, the scenario's and any added ones.
+
+    Attributes:
+        family: "doom", "heretic", "hexen" or "strife".
+        in_order: Every lump, the earliest first.
+    """
+
+    def __init__(self, game: vizdoom.DoomGame) -> None:
+        named = game.get_doom_game_path()
+        main = list(entries(_find(*([named, Path(named).name] if named else _DEFAULT_GAMES))))
+        self.family = next((_LANDMARKS[e.path] for e in main if e.path in _LANDMARKS), "doom")
+        others = filter(None, [game.get_doom_scenario_path(), *added_files(game)])
+        archives = [entries(_find("vizdoom.pk3")), main, *(entries(_find(n)) for n in others)]
+        self.in_order = list(itertools.chain(*(self._for_family(list(a)) for a in archives)))
+        self._by_name = {name: entry for entry in self.in_order for name in _names(entry)}
+
+    def get(self, name: str) -> Entry | None:
+        """Return the last lump with this name or path, among those that may be sounds."""
+        return self._by_name.get(name.lower())
+
+    def _for_family(self, archive: list[Entry]) -> list[Entry]:
+        """A PK3 may hold lumps for some games only. They overrule its others."""
+        kinds = ("raven", self.family) if self.family in ("heretic", "hexen") else (self.family,)
+        plain, chosen = [], []
+        for entry in archive:
+            if not (match := _FILTER.fullmatch(entry.path)):
+                plain.append(entry)
+            elif any(kind in match[1] for kind in kinds):
+                chosen.append(entry._replace(path=match[2]))
+        return plain + chosen
+
+
+def _names(entry: Entry) -> tuple[str, ...]:
+    folder, _, name = entry.path.rpartition("/")
+    if folder.partition("/")[0] in ("", "sounds"):
+        return entry.path, (PurePosixPath(name).stem if "." in name else name)[:8]
+    return (entry.path,)
+
+
+def _find(*names: str) -> Path:
+    """ViZDoom looks in the working folder and then in its own, and may add the suffix."""
+    for name, folder, suffix in itertools.product(names, ("", vizdoom.install_path), ("", ".wad")):
+        if (path := Path(folder, name + suffix)).exists():
+            return path.absolute()
+    raise HearingError(f"The game's sounds are in {names[0]}, which is absent. Check its path.")

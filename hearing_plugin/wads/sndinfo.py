@@ -1,0 +1,77 @@
+"""SNDINFO, the text that gives sounds the names by which the engine knows them."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator
+
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|(?://|;)[^\n]*", re.DOTALL)
+_BRACES = re.compile(r"(?<!\s)\s*\{([^{}]*)\}")
+_WORD = re.compile(r'"([^"]*)"|(\S+)')
+_GENDERS = {"male": 0, "female": 1}
+_MAX_DEPTH = 16  # Of names that stand for names.
+
+
+class SoundNames:
+    """What SNDINFO lumps say, the later overruling the earlier. All names are in lower case.
+
+    Args:
+        family: The game, for parts such as `$ifdoom`.
+        include: Gives the text of a lump that another names.
+
+    >>> names = SoundNames("doom", include=lambda name: b"")
+    >>> names.read(b"weapons/pistol DSPISTOL // Bang.\\n$alias grunt/attack weapons/pistol")
+    >>> names.lump_for("grunt/attack")
+    'dspistol'
+    """
+
+    def __init__(self, family: str, include: Callable[[str], bytes]) -> None:
+        self.volumes: dict[str, float] = {}
+        self._family, self._include = family, include
+        self._lumps: dict[str, str] = {}
+        self._links: dict[str, str] = {}
+        self._included: set[str] = set()
+
+    def read(self, text: bytes) -> None:
+        """Take in one lump."""
+        is_for_us = True
+        for words in _statements(text):
+            if words[0].startswith(("$if", "$endif")):
+                is_for_us = words[0] in ("$endif", f"$if{self._family}")
+            elif is_for_us:
+                self._obey(words)
+
+    def lump_for(self, name: str) -> str | None:
+        """Return a sound's lump. Of several that are picked at random, it is the first."""
+        for _ in range(_MAX_DEPTH):
+            if name not in self._links:
+                break
+            name = self._links[name]
+        return self._lumps.get(name)
+
+    def _obey(self, words: list[str]) -> None:
+        match words:
+            case ["$alias" | "$random", name, other, *_]:
+                self._links[name] = other
+            case ["$playersound", kind, gender, name, lump]:
+                # This is the name under which the engine lists it.
+                self._define(f'{kind}"{_GENDERS.get(gender, 2)}"{name}', lump)
+            case ["$volume", name, volume]:
+                with contextlib.suppress(ValueError):
+                    self.volumes[name] = max(0.0, min(1.0, float(volume)))
+            case ["$include", name] if name not in self._included:
+                self._included.add(name)
+                self.read(self._include(name))
+            case [first, *_] if not first.startswith("$"):
+                for name, lump in zip(words[::2], words[1::2], strict=False):
+                    self._define(name, lump)
+
+    def _define(self, name: str, lump: str) -> None:
+        self._lumps[name] = lump
+        self._links.pop(name, None)
+
+
+def _statements(lump: bytes) -> Iterator[list[str]]:
+    text = _COMMENT.sub("", lump.decode("utf-8-sig", "replace").lower())
+    for line in _BRACES.sub(lambda match: " " + " ".join(match[1].split()), text).splitlines():
+        if words := [quoted or bare for quoted, bare in _WORD.findall(line)]:
+            yield words
