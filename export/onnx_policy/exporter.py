@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 import torch
 from numpy.typing import NDArray
+from torch.distributions import Distribution
 
 from onnx_policy import metadata as policy_metadata
 from onnx_policy import parity
@@ -54,7 +55,7 @@ def export(
     Raises:
         ExportError: The module cannot be traced, or the file would compute something else.
     """
-    with _undisturbed():
+    with _exporting():
         network = Network(module, _as_tensors(state or {}))
         batch = _as_batch(module, example)
         for name, shape in (noise or {}).items():
@@ -107,11 +108,16 @@ def _in_onnx(session: Any, network: Network, episode: parity.Episode) -> Arrays:
 
 
 @contextlib.contextmanager
-def _undisturbed() -> Iterator[None]:
+def _exporting() -> Iterator[None]:
     """Leave torch's random numbers as they were, so that an export does not change a training."""
-    with torch.no_grad(), torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(0)
-        yield
+    validates = Distribution._validate_args  # Such checks branch on values, which stops a trace.
+    Distribution.set_default_validate_args(False)
+    try:
+        with torch.no_grad(), torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(0)
+            yield
+    finally:
+        Distribution.set_default_validate_args(validates)
 
 
 def _as_batch(module: torch.nn.Module, example: Mapping[str, Values] | Values) -> Tensors:

@@ -2,13 +2,16 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from onnx_policy.errors import ExportError
 
 Tensors = dict[str, Tensor]
+ModuleT = TypeVar("ModuleT", bound=torch.nn.Module)
 
 STARTED = "started"
 
@@ -71,15 +74,17 @@ def batch_size(batch: Mapping[str, Tensor]) -> int:
     return len(next(iter(batch.values())))
 
 
-def copied(module: torch.nn.Module) -> torch.nn.Module:
+def copied(module: ModuleT) -> ModuleT:
     """Return a deep copy. `deepcopy` alone refuses a module that has kept a result of a call."""
-    results = {
-        id(value): value.detach().clone()
-        for part in module.modules()
-        for value in vars(part).values()
-        if isinstance(value, Tensor) and not value.is_leaf
-    }
-    return copy.deepcopy(module, results)
+    with _CopyingResults():
+        return copy.deepcopy(module)
+
+
+class _CopyingResults(TorchFunctionMode):
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is Tensor.__deepcopy__ and not args[0].is_leaf:
+            return args[0].detach().clone()
+        return func(*args, **(kwargs or {}))
 
 
 def _named(outputs: object) -> Tensors:

@@ -124,7 +124,6 @@ def _outside(found: np.ndarray, answers: Sequence[np.ndarray]) -> np.ndarray:
 
 def _jittered(network: Network) -> Network:
     twin = copied(network)
-    assert isinstance(twin, Network)
     for weights in twin.parameters():
         weights.mul_(1 + _JITTER * torch.randn_like(weights))
     return twin
