@@ -114,8 +114,9 @@ class Environment:
         self.is_first = is_first
 
     def _overhear(self, *arguments: Any, **keywords: Any) -> NDArray[np.int16]:
-        self._heard: NDArray[np.int16] = self._listen(*arguments, **keywords)
-        return self._heard
+        heard: NDArray[np.int16] = self._listen(*arguments, **keywords)
+        self._heard = heard
+        return heard
 
 
 def _layers(env: Any) -> list[Any]:

@@ -8,13 +8,13 @@ from typing import Annotated, Any, Union
 
 import tyro
 
-from playsense.cli import doom, soccer
+from playsense.cli import doom, policy, soccer
 from playsense.cli.command import Command
 from playsense.cli.demo import Demo
+from playsense.cli.doctor import GET_TRAINING, TRAINING_PACKAGES, Doctor
 
 STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 OUR_PACKAGES = {"playsense", "hearing_plugin", "robocup_bridge", "onnx_policy"}
-TRAINING_PACKAGES = {"torch", "onnxscript", "safetensors", "tensorboard"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -41,8 +41,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _parse(arguments: Sequence[str] | None) -> Command:
     command: Command = tyro.cli(
         _subcommand("demo", Demo)
+        | _subcommand("doctor", Doctor)
         | _subcommand("doom", _one_of(doom.COMMANDS), "Train and test agents that hear in ViZDoom.")
-        | _subcommand("soccer", _one_of(soccer.COMMANDS), "Learn RoboCup players, and field them."),
+        | _subcommand("soccer", _one_of(soccer.COMMANDS), "Learn RoboCup players, and field them.")
+        | _subcommand("policy", _one_of(policy.COMMANDS), "Export, inspect and time policy files."),
         prog="playsense",
         description="Senses for game agents: hearing in ViZDoom, sight in RoboCup 2D.",
         args=arguments,
@@ -62,10 +64,7 @@ def _subcommand(name: str, choice: Any, description: str | None = None) -> Any:
 def _explain(error: Exception) -> str | None:
     """Return the message for a user's mistake, or None for a bug, which keeps its traceback."""
     if isinstance(error, ModuleNotFoundError) and error.name in TRAINING_PACKAGES:
-        return (
-            f"This command needs {error.name}, from the `train` extra.\n"
-            'In the playsense folder, run: pip install ".[train]"'
-        )
+        return f"This command needs {error.name}, from the `train` extra.\n{GET_TRAINING}"
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}" if error.filename else str(error)
     # Every exception class that our packages define is written to be read by a user.

@@ -1,7 +1,7 @@
 """A run folder: its config, curves, checkpoint and exported policy."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +12,15 @@ from gymnasium.wrappers import FilterObservation
 from hearing_plugin.tasks.episodes import Task, describe
 from onnx_policy.exporter import export
 from onnx_policy.files import replacing
+from onnx_policy.half import to_fp16
 from playsense.doom.settings import TaskSettings
 from playsense.dqn.settings import DQNSettings
-from playsense.dqn.training import CHECKPOINT, train
+from playsense.dqn.training import CHECKPOINT, restore, train
 from playsense.errors import UsageError
 
 CONFIG = "config.json"
 POLICY = "policy.onnx"
+HALF_POLICY = "policy-fp16.onnx"
 FORMAT_VERSION = 1
 FREE_TO_CHANGE = {"steps", "device", "checkpoint_every"}
 
@@ -33,15 +35,40 @@ def train_run(task: TaskSettings, learner: DQNSettings, folder: Path) -> Path:
         "dqn": asdict(learner),
     }
     _check_folder(folder, config)
-    with task.make("train") as full_env:
-        env: Task = FilterObservation(full_env, ["screen"]) if task.mute else full_env
+    with _training_env(task) as env:
         if not (folder / CHECKPOINT).exists():
             _write_config(folder, config)
-        network = train(env, learner, folder)
+        train(env, learner, folder)
         _write_config(folder, config)  # A resumed run may have gone on for more steps.
-        metadata = {**describe(env), "training": _settings_in(config)}
-        export(network, _some_observations(env), folder / POLICY, metadata)
-    return folder / POLICY
+    return export_run(folder)
+
+
+def export_run(folder: Path, out: Path | None = None, fp16: bool = False) -> Path:
+    """Write the policy of a run's latest checkpoint, by default in its folder. Return its path."""
+    try:
+        config = json.loads((folder / CONFIG).read_bytes())
+        task, learner = TaskSettings(**config["task"]), DQNSettings(**config["dqn"])
+        learner.check()
+    except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError) as error:
+        raise UsageError(
+            f"{folder} holds no {CONFIG} of a run that this playsense can read.\n"
+            "Give the --out folder of: playsense doom train"
+        ) from error
+    if not (folder / CHECKPOINT).exists():
+        raise UsageError(f"{folder} holds no checkpoint yet. Let the training go on for longer.")
+    out = out or folder / (HALF_POLICY if fp16 else POLICY)
+    with _training_env(task) as env, replacing(out) as draft:
+        state = restore(env, replace(learner, device="cpu"), folder)
+        metadata = {**describe(env), "training": _settings_in(config) | {"steps": state.step}}
+        export(state.network, _some_observations(env, 8), draft, metadata)
+        if fp16:
+            to_fp16(draft, draft, _some_observations(env, 500))
+    return out
+
+
+def _training_env(task: TaskSettings) -> Task:
+    env = task.make("train")
+    return FilterObservation(env, ["screen"]) if task.mute else env
 
 
 def _check_folder(folder: Path, config: dict[str, Any]) -> None:
@@ -87,6 +114,10 @@ def _write_config(folder: Path, config: dict[str, Any]) -> None:
         draft.write_text(json.dumps(config, indent=2) + "\n")
 
 
-def _some_observations(env: Task) -> dict[str, Any]:
-    seen = [env.reset(seed=0)[0], *(env.step(0)[0] for _ in range(7))]
+def _some_observations(env: Task, count: int) -> dict[str, Any]:
+    env.action_space.seed(0)
+    seen = [env.reset(seed=0)[0]]
+    while len(seen) < count:
+        observation, _, terminated, truncated, _ = env.step(env.action_space.sample())
+        seen.append(env.reset()[0] if terminated or truncated else observation)
     return {name: np.stack([observation[name] for observation in seen]) for name in seen[0]}

@@ -31,11 +31,9 @@ def train(env: Env, settings: DQNSettings, folder: Path) -> QNetwork:
     and on a CPU ends with the very weights that an unbroken run would have had.
     """
     settings.check()
-    state = _new_state(env, settings)
-    if (folder / CHECKPOINT).exists():
-        state.load(folder / CHECKPOINT)
-        if state.step > settings.steps:
-            raise UsageError(f"{folder} is already at step {state.step}. Give more --steps.")
+    state = restore(env, settings, folder)
+    if state.step > settings.steps:
+        raise UsageError(f"{folder} is already at step {state.step}. Give more --steps.")
     saved_at = state.step
     recent_returns: deque[float] = deque(maxlen=100)
     with (
@@ -56,6 +54,14 @@ def train(env: Env, settings: DQNSettings, folder: Path) -> QNetwork:
                 state.save(folder / CHECKPOINT)
                 saved_at = state.step
     return state.network
+
+
+def restore(env: Env, settings: DQNSettings, folder: Path) -> TrainingState:
+    """Return the learner in the checkpoint in `folder`, or a new one if there is none."""
+    state = _new_state(env, settings)
+    if (folder / CHECKPOINT).exists():
+        state.load(folder / CHECKPOINT)
+    return state
 
 
 def _new_state(env: Env, settings: DQNSettings) -> TrainingState:

@@ -1,3 +1,6 @@
+import runpy
+from pathlib import Path
+
 import gymnasium
 import numpy as np
 import pytest
@@ -11,10 +14,12 @@ from torch import nn
 from torch.distributions import Categorical
 from vizdoom import Button, GameVariable
 
+import hearing_plugin
 import playsense
 from hearing_plugin import AddHearing, Emitter
 from onnx_policy import ExportError, Policy
 
+EXAMPLES = Path(__file__).parents[3] / "examples"
 SMALL = {"features_extractor_kwargs": {"features_dim": 16}}
 
 
@@ -86,6 +91,11 @@ def test_ppo_with_the_atari_wrappers_and_a_button_order_of_its_own(doom, check_p
     assert list(policy.inputs) == ["screen"]
     assert policy.metadata["actions"] == [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
     assert policy.metadata["training"]["algorithm"] == "PPO"
+
+    steps = []
+    hearing_plugin.play("agent.onnx", on_step=steps.append, lockstep=True, episodes=1, seed=1)
+    by_hand = runpy.run_path(EXAMPLES / "play_with_onnxruntime.py")["play_episode"]("agent.onnx", 1)
+    assert [buttons for buttons, _ in by_hand] == [step.buttons[0] for step in steps]
 
 
 def test_dqn_with_gymnasium_wrappers_and_one_of_its_own(doom, check_play):
