@@ -74,7 +74,9 @@ class Policy:
             raise metadata.damaged(self.path)
 
         names = [*self.outputs, *carried.values()]
-        on_cpu = Runner("cpu", functools.partial(session.run, names))
+        # InferenceSession.run spends 5 microseconds on checks that `__call__` has made already.
+        run = getattr(session, "_sess", session).run
+        on_cpu = Runner("cpu", lambda feed: run(names, feed, None))
         open_gpu = functools.partial(Gpu, model, all_inputs, names, "fp16" in self.metadata)
         self._devices = Devices(device, on_cpu, open_gpu, all_inputs)
         self._memory = Memory(self.state)

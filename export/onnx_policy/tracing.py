@@ -1,4 +1,4 @@
-"""Getting an ONNX graph out of torch, with the names that were asked for and nothing private."""
+"""Getting an ONNX graph out of torch, in a quick way and in a thorough one."""
 
 import contextlib
 import io
@@ -12,22 +12,24 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from onnx_policy.errors import ExportError
-from onnx_policy.folding import fold_shapes
+from onnx_policy.finishing import finished
 from onnx_policy.network import Network, Tensors
 
 OPSET = 18
-IR_VERSION = 10
 
 
 def trace_quickly(network: Network, batch: Tensors) -> onnx.ModelProto:
     """Return the graph of one call, by TorchScript. That is fifty times as fast as torch.export."""
     names, file = [f"input_{index}" for index in range(len(batch))], io.BytesIO()
+    module = _ByPosition(network, list(batch)).eval()
+    # The exporter switches on a log that would print the whole graph if it failed.
+    module.register_forward_pre_hook(lambda *_: torch._C._jit_set_onnx_log_enabled(False))
     try:
-        with _quiet_exporter():
+        with _quiet_exporter(), _UnflattenByReshape():
             with _NoPeeking():
                 outputs = network(batch)
             torch.onnx.export(
-                _ByPosition(network, list(batch)).eval(),
+                module,
                 (list(batch.values()),),
                 file,  # type: ignore[arg-type]
                 input_names=names,
@@ -35,7 +37,7 @@ def trace_quickly(network: Network, batch: Tensors) -> onnx.ModelProto:
                 opset_version=OPSET,
                 dynamo=False,
             )
-        return _finished(onnx.load_from_string(file.getvalue()), batch, outputs)
+        return finished(onnx.load_from_string(file.getvalue()), batch, outputs)
     except Exception as error:
         raise ExportError(f"TorchScript could not trace the network: {error}") from error
 
@@ -57,6 +59,7 @@ def trace_symbolically(network: Network, batch: Tensors, strict: bool) -> onnx.M
                 dynamic_shapes=shapes,
                 opset_version=OPSET,
                 dynamo=True,
+                optimize=False,  # Its rewrites take the 1e-9 in `x / (y + 1e-9)` for a zero.
                 verbose=False,
             )
     except Exception as error:
@@ -66,7 +69,11 @@ def trace_symbolically(network: Network, batch: Tensors, strict: bool) -> onnx.M
             "forward() must not branch on its inputs' values or depend on the batch size."
         ) from error
     assert program is not None
-    return _finished(program.model_proto, batch, network(batch))
+    from onnxscript import optimizer  # It takes a second, which most exports are spared.
+
+    optimizer.fold_constants(program.model, onnx_shape_inference=True)
+    optimizer.remove_unused_nodes(program.model)
+    return finished(program.model_proto, batch, network(batch))
 
 
 class _NoPeeking(TorchFunctionMode):
@@ -95,6 +102,17 @@ class _NoPeeking(TorchFunctionMode):
         return func(*args, **(kwargs or {}))
 
 
+class _UnflattenByReshape(TorchFunctionMode):
+    """After its own translation of `unflatten`, TorchScript takes the batch size for a constant."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func.__name__ == "unflatten" and not kwargs:
+            tensor, axis, sizes = args
+            axis %= tensor.ndim
+            return tensor.reshape(*tensor.shape[:axis], *sizes, *tensor.shape[axis + 1 :])
+        return func(*args, **(kwargs or {}))
+
+
 class _ByPosition(torch.nn.Module):
     """One plain signature for the tracers."""
 
@@ -104,40 +122,6 @@ class _ByPosition(torch.nn.Module):
 
     def forward(self, tensors: list[torch.Tensor]) -> tuple[torch.Tensor, ...]:
         return tuple(self.network(dict(zip(self.names, tensors, strict=True))).values())
-
-
-def _finished(model: onnx.ModelProto, inputs: Tensors, outputs: Tensors) -> onnx.ModelProto:
-    # torch names values after their operations, so an output called "mean" could clash with one.
-    model = onnx.compose.add_prefix(model, "net/", rename_functions=False)
-    model.ir_version = IR_VERSION
-    _name_ends(model.graph, inputs, outputs)
-    _drop_debug_notes(model.graph)
-    fold_shapes(model, {name: tensor.numpy() for name, tensor in inputs.items()})
-    return model
-
-
-def _name_ends(graph: onnx.GraphProto, inputs: Tensors, outputs: Tensors) -> None:
-    for value, (name, tensor) in zip(graph.input, inputs.items(), strict=True):
-        graph.node.insert(0, onnx.helper.make_node("Identity", [name], [value.name]))
-        value.CopyFrom(_declaration(name, tensor))
-    for value, (name, tensor) in zip(graph.output, outputs.items(), strict=True):
-        graph.node.append(onnx.helper.make_node("Identity", [value.name], [name]))
-        value.CopyFrom(_declaration(name, tensor))
-
-
-def _declaration(name: str, tensor: torch.Tensor) -> onnx.ValueInfoProto:
-    element = onnx.helper.np_dtype_to_tensor_dtype(tensor.numpy().dtype)
-    return onnx.helper.make_tensor_value_info(name, element, ["batch", *tensor.shape[1:]])
-
-
-def _drop_debug_notes(graph: onnx.GraphProto) -> None:
-    """Remove the exporter's stack traces, which hold the author's file paths and source code."""
-    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info):
-        part.ClearField("metadata_props")
-    for node in graph.node:
-        for attribute in node.attribute:
-            if attribute.HasField("g"):
-                _drop_debug_notes(attribute.g)
 
 
 @contextlib.contextmanager

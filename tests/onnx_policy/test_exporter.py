@@ -119,6 +119,23 @@ def test_a_batch_size_taken_by_len_is_not_baked_in(tmp_path):
     )
 
 
+def test_what_only_the_slow_tracer_knows_is_exported_exactly_and_in_silence(tmp_path, capfd):
+    example = {"x": np.float32([[0, 1]])}
+    export(Function(lambda x: (x / (x + 1e-12)).rad2deg()), example, tmp_path / "a.onnx")
+    np.testing.assert_allclose(Policy(tmp_path / "a.onnx")(example)["output"], [[0, 180 / np.pi]])
+    assert capfd.readouterr() == ("", "")
+
+
+def test_the_quick_tracer_keeps_the_batch_size_free_past_unflatten(tmp_path, monkeypatch):
+    def function(x):
+        first = x.unflatten(-1, (-1, 1))[:, :1]
+        return torch.cat([torch.ones_like(first), first], dim=2).flatten(1, 2)
+
+    monkeypatch.delattr(exporter, "trace_symbolically")
+    export(Function(function), EXAMPLE, tmp_path / "a.onnx")
+    assert Policy(tmp_path / "a.onnx")(EXAMPLE)["output"].tolist() == [[1, 1], [1, 3], [1, 5]]
+
+
 def test_shape_arithmetic_is_done_once_at_export(tmp_path):
     module = Function(lambda x: x.unflatten(1, (-1, 1)).view(x.shape[0], -1))
     export(module, EXAMPLE, tmp_path / "a.onnx")
