@@ -7,9 +7,9 @@ libopenal.so.1. If the engine turns out only to pan, or to drop sources, the run
 """
 
 import contextlib
+import itertools
 import math
 import os
-import struct
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -18,7 +18,7 @@ from typing import Literal, NamedTuple
 
 # Numba's usual cache can hold a kernel that is older than its source.
 _NUMBA_CACHE = tempfile.TemporaryDirectory()
-os.environ["NUMBA_CACHE_DIR"] = _NUMBA_CACHE.name
+os.environ.setdefault("NUMBA_CACHE_DIR", _NUMBA_CACHE.name)
 
 import numpy as np
 import tyro
@@ -26,39 +26,44 @@ import vizdoom
 from numpy.typing import NDArray
 from vizdoom.gymnasium_wrapper.base_gymnasium_env import VizdoomEnv
 
-from hearing_plugin import AddHearing, Emitter, Hearing
+from hearing_plugin import AddHearing, Emitter
 from hearing_plugin.tasks.maze_layout import ROOM, WALL, generate_maze
-from hearing_plugin.tasks.udmf import PLAYER_START, Lump, Room, Thing, map_wad, walls_of
+from hearing_plugin.tasks.udmf import PLAYER_START, Lump, Room, Thing, map_wad
+from hearing_plugin.wads.sounds import pack_dmx
 from playsense.cli.command import table
 
 RATE = 22_050
 FIRST_SOURCE_TYPE = 20_000
-TURN = [1]
+BUTTONS = [vizdoom.Button.TURN_LEFT, vizdoom.Button.MOVE_FORWARD, vizdoom.Button.ATTACK]
+BOTS = 7
+LARGEST = "freedoom2 map12"  # The Freedoom map with the most lines.
 
 Audio = Literal["none", "engine", "ours"]
-Interface = Literal["listen()", "listen(state)", "AddHearing", "walls="]
-Step = Callable[[], NDArray[np.int16] | None]
+Interface = Literal["listen()", "AddHearing"]
+Step = Callable[[], tuple[float, NDArray[np.int16] | None]]
+"""Takes a step, and returns its seconds and its sound."""
 
 
 class Case(NamedTuple):
-    """A row of the table."""
+    """A row of the table. With no sources, it is the game's own sounds that are heard."""
 
+    map: str = "room"
     sources: int = 8
     frame_skip: int = 4
     interface: Interface = "listen()"
-    maze_side: int = 0  # 0 is one square room.
+    static: bool = False
 
 
 CASES = [
-    Case(),
-    Case(interface="listen(state)"),
+    *(Case("room", sources, tics) for sources in (8, 32) for tics in (4, 10, 1)),
     Case(interface="AddHearing"),
-    *(Case(sources=count) for count in (1, 32, 80)),
-    *(Case(frame_skip=tics) for tics in (1, 10)),
+    Case(sources=1),
+    Case(sources=80),
+    *(Case(maze, static=static) for maze in ("4x4", "13x13") for static in (False, True)),
     *(
-        Case(maze_side=side, interface=i)
-        for side in (4, 13)
-        for i in ("listen()", "AddHearing", "walls=")
+        Case(name, 0, 4, interface, static)
+        for name in ("deathmatch", "cig", LARGEST)
+        for interface, static in [("listen()", False), ("AddHearing", False), ("AddHearing", True)]
     ),
 ]
 
@@ -78,58 +83,90 @@ def engine_sources(count: int) -> Iterator[Lump]:
     yield "DECORATE", "".join(actors).encode()
     yield "SNDINFO", "".join(f"source{i} SRC{i}\n" for i in range(count)).encode()
     for i in range(count):
-        yield f"SRC{i}", struct.pack("<HHI", 3, RATE, 2 * RATE) + noise(i).tobytes()
+        yield f"SRC{i}", pack_dmx(noise(i).tobytes(), RATE)
 
 
 def lay_out(case: Case) -> tuple[list[Room], complex, list[complex]]:
     """Return the rooms, the player's place and those of the sources, the first on its left."""
     ring = [1j * np.exp(1j * math.tau * i / case.sources) for i in range(case.sources)]
-    if not case.maze_side:
+    if case.map == "room":
         hall = Room([(-512, -512), (-512, 512), (512, 512), (512, -512)])
         return [hall], 0j, [192 * direction for direction in ring]
     # The sources lie in the rooms next to the player's: further off, the engine drops them.
-    player = (case.maze_side // 2 * (ROOM + WALL) + ROOM / 2) * (1 + 1j)
-    rooms = generate_maze(0, case.maze_side, case.maze_side).rooms
+    side = int(case.map.partition("x")[0])
+    player = (side // 2 * (ROOM + WALL) + ROOM / 2) * (1 + 1j)
+    rooms = generate_maze(0, side, side).rooms
     return rooms, player, [player + (ROOM + WALL) * direction for direction in ring]
 
 
-@contextlib.contextmanager
-def stepper(case: Case, audio: Audio, action: list[int] = TURN) -> Iterator[Step]:
-    """Start a game, and yield a function that takes one step as a user would."""
+def set_up(game: vizdoom.DoomGame, case: Case, audio: Audio) -> list[Emitter]:
+    """Choose the map, and return our emitters for the sources that it has."""
+    if not case.sources:
+        name, _, map_name = case.map.partition(" ")
+        game.set_doom_map(map_name or "map01")
+        game.set_episode_timeout(0)
+        if name == "cig":
+            game.add_game_args("-host 1 -deathmatch +sv_forcerespawn 1 +sv_noautoaim 1")
+        return []
     rooms, player, places = lay_out(case)
     things = [Thing(PLAYER_START, player.real, player.imag)]
     things += [Thing(FIRST_SOURCE_TYPE + i, at.real, at.imag) for i, at in enumerate(places)]
-    scenario = Path(f"{audio}.wad")
-    scenario.write_bytes(map_wad(rooms, things, *engine_sources(case.sources)))
-    emitters = [Emitter((noise(i), RATE), at=(at.real, at.imag)) for i, at in enumerate(places)]
+    Path(f"{audio}.wad").write_bytes(map_wad(rooms, things, *engine_sources(case.sources)))
+    game.set_doom_scenario_path(f"{audio}.wad")
+    game.add_game_args("+snd_channels 128")
+    return [Emitter((noise(i), RATE), at=(at.real, at.imag)) for i, at in enumerate(places)]
 
+
+def actions(case: Case) -> Iterator[NDArray[np.int8]]:
+    """Run in circles among fixed sources. In a real game, roam and shoot at random."""
+    random = np.random.default_rng(0)
+    while True:
+        yield (random.random(3) < ((1, 1, 0) if case.sources else (0.4, 0.8, 0.3))).astype(np.int8)
+
+
+@contextlib.contextmanager
+def stepper(case: Case, audio: Audio, presses: Iterator[NDArray[np.int8]]) -> Iterator[Step]:
+    """Start a game, and yield a function that takes one step as a user would."""
+    config = Path(vizdoom.scenarios_path, f"{case.map.split()[0]}.cfg")
     with VizdoomEnv(
+        None if case.sources else str(config),
         frame_skip=case.frame_skip,
-        doom_scenario_path=str(scenario),
         screen_resolution=vizdoom.ScreenResolution.RES_160X120,
-        available_buttons=[vizdoom.Button.TURN_LEFT],
+        available_buttons=BUTTONS,
+        mode=vizdoom.Mode.PLAYER,
+        automap_buffer_enabled=False,
+        objects_info_enabled=False,
+        sectors_info_enabled=False,
         audio_buffer_enabled=audio == "engine",
         audio_sampling_rate=vizdoom.SamplingRate.SR_22050,
-    ) as env:
-        game = env.game
-        game.add_game_args("+snd_efx 0 +snd_channels 128")
-        if case.interface == "AddHearing":
-            wrapped = AddHearing(env, emitters) if audio == "ours" else env
-            wrapped.reset()
-            presses = np.array(action, np.int8)
-            yield lambda: wrapped.step(presses)[0].get("audio")
-            return
+    ) as bare:
+        game = bare.game
+        game.add_game_args("+snd_efx 0")
+        emitters, env = set_up(game, case, audio), bare
+        if audio == "ours":
+            env = AddHearing(
+                bare, emitters, game_sounds=not case.sources, static_geometry=case.static
+            )
+        # Only the engine's own audio needs its HRTF, which is costly even when nobody listens.
+        os.environ["ALSOFT_CONF"] = str(Path("hrtf.conf").absolute()) if audio == "engine" else ""
+        env.reset(seed=0)
+        for _ in range(BOTS if case.map == "cig" else 0):
+            game.send_game_command("addbot")
 
-        walls = walls_of(rooms) if case.interface == "walls=" else None
-        hearing = Hearing(game, emitters, walls=walls) if audio == "ours" else None
-        game.init()
-
-        def step() -> NDArray[np.int16] | None:
+        def plain_step(action: NDArray[np.int8]) -> NDArray[np.int16] | None:
             game.make_action(action, case.frame_skip)
             state = game.get_state()
-            if hearing is None:
-                return state.audio_buffer
-            return hearing.listen(state if case.interface == "listen(state)" else None)
+            if audio != "ours":
+                return state and state.audio_buffer
+            return env.hearing.listen()
+
+        def step() -> tuple[float, NDArray[np.int16] | None]:
+            if game.is_episode_finished():
+                env.reset()
+            action, started = next(presses), time.perf_counter()
+            is_wrapped = case.interface == "AddHearing"
+            sound = env.step(action)[0].get("audio") if is_wrapped else plain_step(action)
+            return time.perf_counter() - started, sound
 
         yield step
 
@@ -138,8 +175,8 @@ def check_the_engine(most_sources: int) -> None:
     """Stop unless the engine really renders every source, with a delay between the ears."""
 
     def record(sources: int) -> NDArray[np.float64]:
-        with stepper(Case(sources), "engine", action=[0]) as step:
-            return np.concatenate([step() for _ in range(30)][10:]).astype(float)
+        with stepper(Case(sources=sources), "engine", itertools.repeat(np.zeros(3, np.int8))) as step:
+            return np.concatenate([step()[1] for _ in range(30)][10:]).astype(float)
 
     one = record(1)
     lag = np.correlate(one[:, 1], one[30:-30, 0]).argmax() - 30
@@ -154,32 +191,29 @@ def added_microseconds(case: Case, rounds: int, steps: int = 30) -> tuple[float,
     audios: list[Audio] = ["none", "engine", "ours"]
     times = np.empty((rounds + 1, 3))
     with contextlib.ExitStack() as stack:
-        steppers = [stack.enter_context(stepper(case, audio)) for audio in audios]
+        steppers = [stack.enter_context(stepper(case, audio, actions(case))) for audio in audios]
         # The games take turns, so that a busy moment of the machine touches all three.
         for round_ in range(rounds + 1):
             for game in np.roll(range(3), round_):
-                started = time.perf_counter()
-                for _ in range(steps):
-                    steppers[game]()
-                times[round_, game] = (time.perf_counter() - started) / steps * 1e6
+                times[round_, game] = sum(steppers[game]()[0] for _ in range(steps)) / steps * 1e6
     engine, ours = np.median(times[1:, 1:] - times[1:, :1], axis=0)  # Round 0 is a warm-up.
     return engine, ours
 
 
-def main(openal: Path | None = None, rounds: int = 30) -> None:
-    """Print the table."""
+def main(openal: Path | None = None, rounds: int = 30, only: str = "") -> None:
+    """Print the table, or only its rows for the maps whose names hold `only`."""
     if openal is not None:
         folders = [str(openal.resolve()), os.environ.get("LD_LIBRARY_PATH")]
         os.environ["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
     rows = [("map", "sources", "skip", "interface", "engine adds µs", "ours adds µs", "ratio")]
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        Path("alsoft.conf").write_text("[general]\nstereo-encoding = hrtf\n")
-        os.environ["ALSOFT_CONF"] = str(Path("alsoft.conf").resolve())
+        Path("hrtf.conf").write_text("[general]\nstereo-encoding = hrtf\n")
         check_the_engine(max(case.sources for case in CASES))
-        for case in CASES:
+        for case in (case for case in CASES if only in case.map):
             engine, ours = added_microseconds(case, rounds)
-            name = f"{case.maze_side}x{case.maze_side} maze" if case.maze_side else "room"
-            rows.append((name, *case[:3], f"{engine:.0f}", f"{ours:.0f}", f"{ours / engine:.2f}"))
+            how = case.interface + ", static" * case.static
+            costs = f"{engine:.0f}", f"{ours:.0f}", f"{ours / engine:.2f}"
+            rows.append((case.map, case.sources or "the game's", case.frame_skip, how, *costs))
     print(table(rows))
 
 

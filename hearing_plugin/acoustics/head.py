@@ -101,12 +101,12 @@ def _in_step(rings: list[NDArray[np.float64]]) -> NDArray[np.float64]:
     return delay - float(delay.min())
 
 
-def _taps(log_spectra: NDArray[Any], delay: NDArray[Any], count: int) -> NDArray[np.float32]:
+def _taps(log_spectra: NDArray[Any], delay: NDArray[Any], count: int) -> NDArray[Any]:
     """Return the start of each filter's response, delayed by some samples and faded out."""
     radians_per_sample = np.linspace(0, np.pi, log_spectra.shape[-1], dtype=np.float32)
     phase = log_spectra.imag - delay.astype(np.float32)[..., None] * radians_per_sample
     spectra = np.exp(log_spectra.real) * (np.cos(phase) + 1j * np.sin(phase))
-    taps: NDArray[np.float32] = np.fft.irfft(spectra)[..., :count]
+    taps = np.fft.irfft(spectra)[..., :count]
     taps[..., -count // 4 :] *= np.linspace(1, 0, count // 4 + 2)[1:-1]
     return taps
 

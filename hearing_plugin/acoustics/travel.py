@@ -65,17 +65,18 @@ def travel(
     if voice.cursor <= 0 or has_rung_out:
         return False
 
-    _read(bank[voice.start : voice.start + voice.length + 1], cursor, speed, voice.loops, dry[1:])
+    block = dry[1:]
+    _read(bank[voice.start : voice.start + voice.length + 1], cursor, speed, voice.loops, block)
     pole_step = np.float32((last_pole - pole) / size)
     gain_step = np.float32((last_gain - gain) / size)
     if pole == 0 and last_pole == 0:  # With no feedback to wait for, the loop is vectorised.
         for i in range(size):
-            dry[i + 1] *= gain + gain_step * np.float32(i)
+            block[i] *= gain + gain_step * np.float32(np.int32(i))
         return True
     level = dry[0]
     for i in range(size):
-        level = pole * level + (gain * dry[i + 1] + _TINY)
-        dry[i + 1] = level
+        level = pole * level + (gain * block[i] + _TINY)
+        block[i] = level
         gain += gain_step
         pole += pole_step
     return True
@@ -86,8 +87,8 @@ def _read(
     clip: NDArray[np.float32], cursor: float, speed: float, loops: bool, out: NDArray[np.float32]
 ) -> None:
     """Fill `out` from a clip, with silence before its start and after its end."""
-    out[:] = 0
     done = min(len(out), max(0, math.ceil(-cursor / speed)))
+    out[:done] = 0
     position = np.int64(max(0.0, cursor + done * speed) * _FIXED_ONE)
     stride, end = np.int64(speed * _FIXED_ONE), np.int64((len(clip) - 1) * _FIXED_ONE)
     while done < len(out) and (loops or position < end):
@@ -99,6 +100,7 @@ def _read(
             run[i] = clip[index] + between * (clip[index + np.uint64(1)] - clip[index])
             position += stride
         done += len(run)
+    out[done:] = 0
 
 
 @njit(cache=True, error_model="numpy")

@@ -90,8 +90,7 @@ class Voices:
 
     def stop(self, row: int, after: float = 0) -> None:
         """Fade a voice out `after` so many blocks, and give up its row."""
-        voice = self.table[row]
-        voice["state"], voice["stops_in"] = RELEASED, after / BLOCKS_PER_SECOND
+        self._states[row], self._stops_in[row] = RELEASED, after / BLOCKS_PER_SECOND
 
     def release(self, row: int) -> None:
         """Leave a voice that does not loop to play to its end, and give up its row."""
@@ -104,15 +103,15 @@ class Voices:
 
     def clear(self) -> None:
         """Silence every voice at once."""
-        self.table["state"] = FREE
+        self._states[:] = FREE
         self.places[:] = ON_THE_LISTENER
 
     def in_use(self) -> list[int]:
         """Return the rows that are not free, the oldest first."""
-        return [row for row in self.labels if self.table[row]["state"] != FREE]
+        return [row for row in self.labels if self._states[row] != FREE]
 
     def _free_row(self) -> int:
-        states = self.table["state"].tolist()
+        states = self._states.tolist()
         if FREE in states:
             return int(states.index(FREE))
         self._grow(len(states))
@@ -120,7 +119,8 @@ class Voices:
 
     def _grow(self, rows: int) -> None:
         self.table = np.concatenate([self.table, np.zeros(rows, VOICE)])
-        self.places = self.table["place"]
+        self.places, self._states = self.table["place"], self.table["state"]
+        self._stops_in = self.table["stops_in"]
         self.places[-rows:] = ON_THE_LISTENER
 
     def _repack(self, newcomer: Clip) -> None:

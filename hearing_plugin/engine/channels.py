@@ -15,11 +15,8 @@ from hearing_plugin.engine.console import Console
 from hearing_plugin.wads.archives import pack_wad
 from hearing_plugin.wads.sounds import pack_dmx
 
-Channel = tuple[bytes, bytes]
-"""A sound's name, and its place as the engine prints it: "x, height, y"."""
-
 _BLIP = b"playsense/blip"
-_LINE = re.compile(rb"^(?:(\S+) at \(([-\d., ]+)\)|\d+ sounds playing)$", re.MULTILINE)
+_CHANNEL = re.compile(rb"^(?!%b)(\S+) at \(([-\d., ]+)\)$" % _BLIP, re.MULTILINE)
 _END_OF_LIST = b" sounds playing\n"
 _PATIENCE_TICS = 3
 
@@ -39,12 +36,21 @@ _ALIASES = {
 
 
 class Listing(NamedTuple):
-    """What was playing on one tic, the newest first."""
+    """What was playing on one tic, the newest first. Most tics need no closer look than this."""
 
-    begun: list[Channel]
-    going_on: list[Channel]
-    listener: bytes | None
-    was_stalled: bool  # In real time, the engine's sounds stand still while an agent is late.
+    begun: bytes  # Lines for `channels`.
+    listener: bytes
+    going_on: bytes
+
+    @property
+    def was_stalled(self) -> bool:
+        """In real time the engine's sounds stand still while an agent is late: blips pile up."""
+        return _BLIP in self.going_on
+
+
+def channels(lines: bytes, listener: bytes) -> list[tuple[bytes, bytes]]:
+    """Return each sound's name, and its place as "x, height, y", or nothing if on the listener."""
+    return [(name, b"" if at == listener else at) for name, at in _CHANNEL.findall(lines)]
 
 
 class ChannelWatch:
@@ -72,26 +78,15 @@ class ChannelWatch:
 
     def listings(self, printed: bytes, tics: int) -> list[Listing]:
         """Return the lists in what the console has printed over the last `tics`."""
-        text, end, self._unfinished = (self._unfinished + printed).rpartition(_END_OF_LIST)
-        listings, channels = [], []
-        for channel in _LINE.findall(text + end):
-            if channel[0]:
-                channels.append(channel)
-            else:
-                listings.append(_divide(channels))
-                channels = []
-
-        self._tics_unheard = 0 if listings else self._tics_unheard + tics
+        *lists, self._unfinished = (self._unfinished + printed).split(_END_OF_LIST)
+        self._tics_unheard = 0 if lists else self._tics_unheard + tics
         if self._tics_unheard >= _PATIENCE_TICS:  # The map was changed in some other way.
             self._game.send_game_command("ps_list")
             self._tics_unheard = 0
-        return listings
+        return list(map(_divide, lists))
 
 
-def _divide(channels: list[Channel]) -> Listing:
-    names = [name for name, _ in channels]
-    if _BLIP not in names:
-        return Listing([], channels, None, False)
-    blip = names.index(_BLIP)
-    older = [channel for channel in channels[blip:] if channel[0] != _BLIP]
-    return Listing(channels[:blip], older, channels[blip][1], names.count(_BLIP) > 1)
+def _divide(text: bytes) -> Listing:
+    newer, blip, rest = text.partition(_BLIP + b" at (")
+    listener, _, older = rest.partition(b")\n")
+    return Listing(newer, listener, older) if blip else Listing(b"", b"", text)

@@ -40,6 +40,7 @@ class Console:
         self.map_name = ""
         self._game = game
         self._engine = ""
+        self._next: Path | None = None  # The log that the engine has been told to begin.
         # Left to itself, the engine keeps every line in memory.
         game.add_game_args(f"+logfile {self.folder / '0.log'} +con_buffersize 1000")
 
@@ -73,7 +74,7 @@ class Console:
         for earlier in set(self.folder.glob("*.log")) - {log}:
             earlier.unlink()
         self._open.append(log.open("rb", buffering=0))
-        self._next: Path | None = None
+        self._next = None
 
 
 def _remove(folder: Path, files: list[BinaryIO]) -> None:

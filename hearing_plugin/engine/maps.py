@@ -88,7 +88,7 @@ class StaticMap:
                 scout.close()
         if state is None or not state.sectors:
             raise HearingError(f"{self._name} ends as it begins. Leave static_geometry out.")
-        return state.sectors
+        return list(state.sectors)
 
 
 class _Atlas:
@@ -98,7 +98,7 @@ class _Atlas:
         self._plans: dict[Hashable, FloorPlan] = {}
 
     def look_up(self, key: Hashable, survey: Callable[[], Sequence[vizdoom.Sector]]) -> FloorPlan:
-        self._plans[key] = self._plans.pop(key, None) or FloorPlan(survey())
+        self._plans[key] = self._plans.pop(key) if key in self._plans else FloorPlan(survey())
         if len(self._plans) > MAPS_KEPT:
             del self._plans[next(iter(self._plans))]
         return self._plans[key]

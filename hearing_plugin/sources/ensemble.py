@@ -1,9 +1,9 @@
 """All the emitters of one `Hearing`, as they come, change and go."""
 
 import operator
-import os
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from pathlib import Path
 
 import vizdoom
 
@@ -77,7 +77,7 @@ def _sound_of(emitter: Emitter) -> Hashable:
     match emitter.sound:
         case (samples, rate):
             return id(samples), str(rate)
-    return emitter.sound if isinstance(emitter.sound, str | os.PathLike) else id(emitter.sound)
+    return emitter.sound if isinstance(emitter.sound, str | Path) else id(emitter.sound)
 
 
 def _part(emitter: Emitter) -> Hashable:
