@@ -147,8 +147,6 @@ def stepper(case: Case, audio: Audio, presses: Iterator[NDArray[np.int8]]) -> It
             env = AddHearing(
                 bare, emitters, game_sounds=not case.sources, static_geometry=case.static
             )
-        # Only the engine's own audio needs its HRTF, which is costly even when nobody listens.
-        os.environ["ALSOFT_CONF"] = str(Path("hrtf.conf").absolute()) if audio == "engine" else ""
         env.reset(seed=0)
         for _ in range(BOTS if case.map == "cig" else 0):
             game.send_game_command("addbot")
@@ -175,7 +173,9 @@ def check_the_engine(most_sources: int) -> None:
     """Stop unless the engine really renders every source, with a delay between the ears."""
 
     def record(sources: int) -> NDArray[np.float64]:
-        with stepper(Case(sources=sources), "engine", itertools.repeat(np.zeros(3, np.int8))) as step:
+        with stepper(
+            Case(sources=sources), "engine", itertools.repeat(np.zeros(3, np.int8))
+        ) as step:
             return np.concatenate([step()[1] for _ in range(30)][10:]).astype(float)
 
     one = record(1)
@@ -208,6 +208,7 @@ def main(openal: Path | None = None, rounds: int = 30, only: str = "") -> None:
     rows = [("map", "sources", "skip", "interface", "engine adds µs", "ours adds µs", "ratio")]
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         Path("hrtf.conf").write_text("[general]\nstereo-encoding = hrtf\n")
+        os.environ["ALSOFT_CONF"] = str(Path("hrtf.conf").resolve())
         check_the_engine(max(case.sources for case in CASES))
         for case in (case for case in CASES if only in case.map):
             engine, ours = added_microseconds(case, rounds)

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hearing_plugin.acoustics.geometry import Geometry
 from hearing_plugin.acoustics.scene import Pose, Scene
+from hearing_plugin.engine.additions import Additions
 from hearing_plugin.engine.channels import ChannelWatch
 from hearing_plugin.engine.console import Console
 from hearing_plugin.engine.maps import LiveMap, StaticMap
@@ -28,25 +29,33 @@ class Renderer:
             reverb=settings.reverb,
             head=settings.head,
         )
-        library = Library(game, settings.sample_rate)
+        self._library = library = Library(game, settings.sample_rate)
         self.ensemble = Ensemble(library, self.scene.voices)
         self.ensemble.assign(emitters)
         self._game_sounds = GameSounds(library, self.scene.voices)
 
+        self._additions: Additions | None = None
         self._console: Console | None = None
         self._watch: ChannelWatch | None = None
         self._map: LiveMap | StaticMap | None = None
-        if settings.game_sounds:
-            self._console = Console(game)
-            self._watch = ChannelWatch(game, self._console)
-        if settings.needs_the_map and settings.static_geometry:
-            self._console = self._console or Console(game)
-            self._map = StaticMap(game, self._console)
-        elif settings.needs_the_map:
-            self._map = LiveMap(game)
+        self._is_new_episode = True
+        try:
+            self._ask(game, settings)
+        except BaseException:
+            self.close()
+            raise
+
+    def _ask(self, game: vizdoom.DoomGame, settings: HearingSettings) -> None:
+        is_static = settings.needs_the_map and settings.static_geometry
+        if settings.game_sounds or is_static:
+            self._additions = Additions(game)
+            self._console = Console(self._additions)
+            self._watch = ChannelWatch(self._additions) if settings.game_sounds else None
+            self._map = StaticMap(game, self._console) if is_static else None
+        if settings.needs_the_map:
+            self._map = self._map or LiveMap(game)
         elif settings.walls is not False:
             self.set_walls(settings.walls)
-        self._is_new_episode = True
 
     def set_walls(self, walls: ArrayLike) -> None:
         """Use these lines from now on, in place of the map."""
@@ -55,6 +64,7 @@ class Renderer:
 
     def restart(self) -> None:
         """Begin an episode."""
+        self._library.check_files()
         self.scene.restart()
         self.ensemble.restart()
         self._game_sounds.restart()
@@ -76,6 +86,6 @@ class Renderer:
         return self.scene.render(pose, tics)
 
     def close(self) -> None:
-        """Remove the temporary files."""
-        if self._console:
-            self._console.close()
+        """Remove our temporary files, and the game's arguments that name them."""
+        if self._additions:
+            self._additions.close()

@@ -23,7 +23,8 @@ class Geometry:
         opacity: NDArray[np.float64] | float = SOLID,
         height: NDArray[np.float64] | float = USUAL_HEIGHT,
     ) -> None:
-        self.walls = index_walls(lines, np.full(len(lines), opacity), np.full(len(lines), height))
+        each = [np.full(len(lines), value, np.float64) for value in (opacity, height)]
+        self.walls = index_walls(np.array(lines, np.float64, order="C"), *each)
 
     @functools.cached_property
     def sightlines(self) -> Sightlines:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hearing_plugin.acoustics import binaural
+from hearing_plugin.acoustics.calls import Steady
 from hearing_plugin.acoustics.geometry import Geometry
 from hearing_plugin.acoustics.head import measured_head, no_head
 from hearing_plugin.acoustics.limiter import limit, new_limiter
@@ -57,6 +58,10 @@ class Scene:
         block_size: The samples in 1/35 s.
     """
 
+    _find_paths, _propagate = Steady(find_paths), Steady(propagate)
+    _time_room, _reverberate = Steady(reverberation_time), Steady(reverberate)
+    _render, _limit = Steady(binaural.render), Steady(limit)
+
     def __init__(
         self, sample_rate: int, *, walls: bool = True, reverb: bool = True, head: bool = True
     ) -> None:
@@ -92,15 +97,15 @@ class Scene:
             self._locate(pose)
             mix = np.empty((blocks, 3, self.block_size), np.float32)
             bank = self.voices.bank.samples
-            binaural.render(self._sounding, self._arrivals, bank, self._head, mix)
+            self._render.call(self._sounding, self._arrivals, bank, self._head, mix)
             if self._has_reverb:
-                reverberate(self._reverb, self.reverberation_time(pose), mix)
-            limit(self._limiter, mix, audio)
+                self._reverberate.call(self._reverb, self.reverberation_time(pose), mix)
+            self._limit.call(self._limiter, mix, audio)
         return audio
 
     def reverberation_time(self, pose: Pose) -> float:
         """Return the seconds in which an echo loses 60 dB at `pose`."""
-        return reverberation_time(self._room.walls, (float(pose.x), float(pose.y)))
+        return float(self._time_room.call(self._room.walls, (float(pose.x), float(pose.y))))
 
     def sources(self, pose: Pose) -> list[Source]:
         """Return how each voice reaches a listener at `pose`, the oldest first."""
@@ -131,8 +136,10 @@ class Scene:
             self._fit_to_voices()
         x, y, facing, z, pitch = map(float, pose)
         plan, places = self._obstacles, self.voices.places
-        find_paths(plan.walls, plan.sightlines, self._search, (x, y), places, self._paths)
-        propagate(self._paths, places, (facing, z, pitch), self._arrivals)
+        self._find_paths.call(
+            plan.walls, plan.sightlines, self._search, (x, y), places, self._paths
+        )
+        self._propagate.call(self._paths, places, (facing, z, pitch), self._arrivals)
 
     def _fit_to_voices(self) -> None:
         """Give every row of the voices' table, which only grows, a row in the other arrays."""

@@ -5,7 +5,7 @@ import vizdoom
 from numpy.typing import NDArray
 
 from hearing_plugin import openal
-from hearing_plugin.errors import HearingError
+from hearing_plugin.errors import switched_off
 
 BUFFER_TICS = 70  # It must be set before the game starts, when the frame skip is not known.
 
@@ -17,7 +17,6 @@ class EngineAudio:
         openal.switch_on(game, "engine_audio=True")
         game.set_audio_sampling_rate(getattr(vizdoom.SamplingRate, f"SR_{sample_rate}"))
         game.set_audio_buffer_size(max(BUFFER_TICS, game.get_audio_buffer_size()))
-        game.add_game_args("+viz_reset_audio_on_map_change 1")  # Episodes then repeat exactly.
         self._game, self._sample_rate = game, sample_rate
 
     def latest(self, state: vizdoom.GameState | None, tics: int) -> NDArray[np.int16]:
@@ -26,9 +25,6 @@ class EngineAudio:
         if state is not None and tics:
             buffer = state.audio_buffer
             if buffer is None or self._game.get_audio_sampling_rate() != self._sample_rate:
-                raise HearingError(
-                    "The game's audio was switched off, or its rate changed, after hearing was "
-                    "added.\nAdd hearing after loading the config, just before game.init()."
-                )
+                raise switched_off("audio buffer")
             audio[-len(buffer) :] = buffer[-len(audio) :]
         return audio

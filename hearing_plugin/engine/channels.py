@@ -8,25 +8,26 @@ stands before that blip in the next list has just begun. The blip also says wher
 import re
 from typing import NamedTuple
 
-import vizdoom
-
 from hearing_plugin import openal
-from hearing_plugin.engine.console import Console
+from hearing_plugin.engine import idle_mixer
+from hearing_plugin.engine.additions import Additions
+from hearing_plugin.errors import switched_off
 from hearing_plugin.wads.archives import pack_wad
 from hearing_plugin.wads.sounds import pack_dmx
 
 _BLIP = b"playsense/blip"
 _CHANNEL = re.compile(rb"^(?!%b)(\S+) at \(([-\d., ]+)\)$" % _BLIP, re.MULTILINE)
 _END_OF_LIST = b" sounds playing\n"
-_PATIENCE_TICS = 3
+_PATIENCE_TICS = 4
 
 # Aliases from a KEYCONF lump, unlike others, are not saved in the user's settings.
 _ALIASES = {
-    "ps_hush": "set ps_notes $viz_notifications; set ps_shown $show_messages; "
-    "viz_notifications 0; show_messages 0",
-    "ps_unhush": "show_messages $ps_shown; viz_notifications $ps_notes",
-    "ps_list": f"ps_hush; listsoundchannels; ps_unhush; playsound {_BLIP.decode()}; ps_watch",
-    "ps_watch": "wait; ps_list",
+    "ps_watch": f"wait; ps_list; playsound {_BLIP.decode()}; ps_watch",
+    # The list must reach neither the user's notifications buffer nor the messages on the screen.
+    "ps_list": "test viz_notifications ps_unnoted ps_unseen",
+    "ps_unnoted": "viz_notifications 0; ps_unseen; viz_notifications 1",
+    "ps_unseen": "test show_messages ps_unshown listsoundchannels",
+    "ps_unshown": "show_messages 0; listsoundchannels; show_messages 1",
     # Loading a map cancels a `wait`, and the engine has no hook for that. These two stand in.
     # ViZDoom sets this variable at the end of `new_episode`, and an alias goes before a variable.
     "viz_override_player": "set viz_override_player %1; ps_watch",
@@ -54,34 +55,35 @@ def channels(lines: bytes, listener: bytes) -> list[tuple[bytes, bytes]]:
 
 
 class ChannelWatch:
-    """Sets a game that has not started to list its sounds in `console`."""
+    """Sets a game that has not started to list its sounds on its console."""
 
-    def __init__(self, game: vizdoom.DoomGame, console: Console) -> None:
-        if not game.is_audio_buffer_enabled():  # Nobody will hear its mix, so make that cheap.
-            game.set_audio_sampling_rate(vizdoom.SamplingRate.SR_11025)
-            game.set_audio_buffer_size(1)
-            game.add_game_args("-nomusic +viz_reset_audio_on_map_change 0")
-        openal.switch_on(game, "game_sounds=True")
+    def __init__(self, additions: Additions) -> None:
+        self._game = additions.game
+        was_silent = not self._game.is_audio_buffer_enabled()
+        openal.switch_on(self._game, "game_sounds=True")
+        if was_silent:
+            idle_mixer.make_cheap(additions)
         aliases = "".join(f'alias "{name}" "{body}"\n' for name, body in _ALIASES.items())
         lumps = [
             ("KEYCONF", aliases.encode()),
             ("SNDINFO", _BLIP + b" PSBLIP\n"),
             ("PSBLIP", pack_dmx(b"\x80" * 16, 11_025)),
         ]
-        (wad := console.folder / "watch.wad").write_bytes(pack_wad(lumps))
-        # The engine puts off only one warp, and the user's comes first.
-        start = "" if "+warp" in game.get_game_args().split() else '+"warp"'
-        game.add_game_args(f"-file {wad} {start}")
-        self._game = game
+        (wad := additions.folder / "watch.wad").write_bytes(pack_wad(lumps))
+        additions.add_arguments(f"-file {wad}")
+        if not additions.has_argument("+warp"):  # The engine puts off only one.
+            additions.add_arguments('+"warp"')
         self._unfinished = b""
         self._tics_unheard = 0
 
     def listings(self, printed: bytes, tics: int) -> list[Listing]:
         """Return the lists in what the console has printed over the last `tics`."""
+        if not self._game.is_audio_buffer_enabled():
+            raise switched_off("audio buffer")
         *lists, self._unfinished = (self._unfinished + printed).split(_END_OF_LIST)
         self._tics_unheard = 0 if lists else self._tics_unheard + tics
         if self._tics_unheard >= _PATIENCE_TICS:  # The map was changed in some other way.
-            self._game.send_game_command("ps_list")
+            self._game.send_game_command("ps_watch")
             self._tics_unheard = 0
         return list(map(_divide, lists))
 

@@ -1,83 +1,74 @@
 """The engine's console, read from a log file so that the notifications buffer stays the user's."""
 
-import itertools
+import contextlib
+import os
 import re
-import shutil
-import tempfile
-import weakref
 from pathlib import Path
-from typing import BinaryIO
 
-import vizdoom
-
-from hearing_plugin.errors import HearingError
+from hearing_plugin.engine.additions import Additions
+from hearing_plugin.errors import HearingError, switched_off
 
 MAX_LOG_BYTES = 2**20  # Then the engine is told to begin another, and this one is removed.
 
+_READ_BYTES = 2**14
 _MAP_BEGINS = re.compile(rb"<-+>\n\n(.+?) - ")
-_PLAIN_PATH = re.compile(r"[\w/\\:.~-]+", re.ASCII)
 
 
 class Console:
-    """Has a game that has not started keep a log, in a temporary folder.
+    """Has a game that has not started keep a log.
 
     Attributes:
-        folder: It is removed on `close`, or with this object.
         map_name: The map that the engine last loaded, as of the last `read`.
     """
 
-    def __init__(self, game: vizdoom.DoomGame) -> None:
-        if "+logfile" in game.get_game_args().split():
+    def __init__(self, additions: Additions) -> None:
+        if additions.has_argument("+logfile"):
             raise HearingError(
                 "game_sounds and static_geometry need the engine's log, and this game has one.\n"
-                "Remove +logfile from its arguments, and use them in only one Hearing of a game."
+                "Remove +logfile from its arguments, or close() its other Hearing."
             )
-        # ViZDoom splits a game's arguments at spaces, and has no way to quote them.
-        parent = None if _PLAIN_PATH.fullmatch(tempfile.gettempdir()) else "/tmp"
-        self.folder = Path(tempfile.mkdtemp(prefix="playsense-", dir=parent))
-        self._open: list[BinaryIO] = []
-        self.close = weakref.finalize(self, _remove, self.folder, self._open)
         self.map_name = ""
-        self._game = game
+        self._game, self._folder = additions.game, additions.folder
+        self._open = additions.undo.enter_context(contextlib.ExitStack())
         self._engine = ""
-        self._next: Path | None = None  # The log that the engine has been told to begin.
+        self._number = self._bytes = 0  # Of the log that is being read.
         # Left to itself, the engine keeps every line in memory.
-        game.add_game_args(f"+logfile {self.folder / '0.log'} +con_buffersize 1000")
+        additions.add_arguments(f"+logfile {self._path(0)} +con_buffersize 1000")
 
     def read(self) -> bytes:
         """Return what has been printed since the last call, on the map that is now in play."""
         if (engine := self._game.get_instance_id()) != self._engine:
-            self._engine, self._numbers = engine, itertools.count(1)
-            self._turn_to(self.folder / "0.log")
-        is_handed_over = self._next is not None and self._next.exists()
-        text = self._open[0].read()
-        if self._next is not None and is_handed_over:
-            self._turn_to(self._next)
-            text += self._open[0].read()
-        elif self._next is None and self._open[0].tell() > MAX_LOG_BYTES:
-            self._next = self.folder / f"{next(self._numbers)}.log"
-            self._game.send_game_command(f'logfile "{self._next.as_posix()}"')
+            self._turn_to(0)
+            self._engine = engine
+        was_full = self._bytes > MAX_LOG_BYTES
+        is_handed_over = was_full and self._path(self._number + 1).exists()
+        text = self._drain()
+        if is_handed_over:
+            self._turn_to(self._number + 1)
+            was_full, text = False, text + self._drain()
+        if self._bytes > MAX_LOG_BYTES and not was_full:
+            self._game.send_game_command(f'logfile "{self._path(self._number + 1).as_posix()}"')
 
         if b">\n\n" in text and (beginnings := list(_MAP_BEGINS.finditer(text))):
-            self.map_name = beginnings[-1][1].decode(errors="surrogateescape")
+            self.map_name = os.fsdecode(beginnings[-1][1])
             return text[beginnings[-1].end() :]
         return text
 
-    def _turn_to(self, log: Path) -> None:
-        if not log.exists():
-            raise HearingError(
-                "The engine is keeping no log, so its sounds and map cannot be followed.\n"
-                "Add hearing after setting the game's arguments, and close it only at the end."
-            )
-        while self._open:
-            self._open.pop().close()
-        for earlier in set(self.folder.glob("*.log")) - {log}:
+    def _drain(self) -> bytes:
+        text = self._log.read(_READ_BYTES)  # One system call, where reading all takes four.
+        if len(text) == _READ_BYTES:
+            text += self._log.read()
+        self._bytes += len(text)
+        return text
+
+    def _turn_to(self, number: int) -> None:
+        if not (log := self._path(number)).exists():
+            raise switched_off("log")
+        self._open.close()
+        for earlier in set(self._folder.glob("*.log")) - {log}:
             earlier.unlink()
-        self._open.append(log.open("rb", buffering=0))
-        self._next = None
+        self._log = self._open.enter_context(log.open("rb", buffering=0))
+        self._number, self._bytes = number, 0
 
-
-def _remove(folder: Path, files: list[BinaryIO]) -> None:
-    for file in files:
-        file.close()
-    shutil.rmtree(folder, ignore_errors=True)
+    def _path(self, number: int) -> Path:
+        return self._folder / f"{number}.log"

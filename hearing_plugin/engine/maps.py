@@ -10,7 +10,7 @@ from hearing_plugin.acoustics.geometry import Geometry
 from hearing_plugin.engine.console import Console
 from hearing_plugin.engine.floor_plan import FloorPlan, ends_of
 from hearing_plugin.engine.settings_file import keep_settings_in
-from hearing_plugin.errors import HearingError
+from hearing_plugin.errors import HearingError, switched_off
 from hearing_plugin.wads.loaded import added_files
 
 MAPS_KEPT = 40  # All those of a game.
@@ -28,10 +28,7 @@ class LiveMap:
         """Return the geometry, if it has changed."""
         sectors = state.sectors
         if not sectors:
-            raise HearingError(
-                "The game's sectors info was switched off after hearing was added.\n"
-                "Add hearing after loading the config, just before game.init()."
-            )
+            raise switched_off("sectors info")
         # A host or a console command can change the map, at a time that fits the old episode.
         glance = len(sectors), ends_of(sectors[0].lines[0]) if sectors[0].lines else None
         is_another = is_new_episode or glance != self._glance

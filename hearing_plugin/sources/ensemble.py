@@ -8,6 +8,7 @@ from pathlib import Path
 import vizdoom
 
 from hearing_plugin.acoustics.voices import Voices
+from hearing_plugin.errors import switched_off
 from hearing_plugin.sources.emitter import Emitter
 from hearing_plugin.sources.library import Library
 from hearing_plugin.sources.performers import Performer
@@ -66,6 +67,8 @@ class Ensemble:
                     performer.follow_emitter()
             self._followed = now
         if self._on_actors and state is not None:
+            if state.objects is None:
+                raise switched_off("objects info")
             by_class = defaultdict(list)
             for thing in state.objects:
                 by_class[thing.name.lower()].append(thing)

@@ -22,6 +22,7 @@ class Library:
         self.sample_rate = sample_rate
         self._game = game
         self._files: object = None
+        self._wads: WadSounds | None = None
         self._from_wads: dict[str, Clip | None] = {}
 
     def clip(self, sound: Sound) -> Clip:
@@ -40,16 +41,20 @@ class Library:
         return prepare_clip(*load_sound(sound), self.sample_rate)
 
     def game_clip(self, name: str) -> Clip | None:
-        """Return a sound of the WADs that the game is now set to load, if they have it."""
-        game = self._game
-        files = game.get_doom_game_path(), game.get_doom_scenario_path(), game.get_game_args()
-        if files != self._files:
-            self._wads, self._from_wads, self._files = WadSounds(game), {}, files
+        """Return a sound of the game's WADs, if they have it."""
         if name not in self._from_wads:
             self._from_wads[name] = self._decode(name)
         return self._from_wads[name]
 
+    def check_files(self) -> None:
+        """Forget the WADs' sounds if the game has been set to load others."""
+        game = self._game
+        files = game.get_doom_game_path(), game.get_doom_scenario_path(), game.get_game_args()
+        if files != self._files:
+            self._files, self._wads, self._from_wads = files, None, {}
+
     def _decode(self, name: str) -> Clip | None:
+        self._wads = self._wads or WadSounds(self._game)
         if (lump := self._wads.find(name)) is None:
             return None
         dmx, what = unpack_dmx(lump.data), f"The game's {name}"
