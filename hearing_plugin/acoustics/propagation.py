@@ -11,7 +11,7 @@ UNITS_PER_METRE = 32.0  # The player is 56 units tall: about 1.75 m.
 SPEED_OF_SOUND = 343.0  # Metres a second.
 
 NEAR = 64.0
-"""Within this distance a source has its full level. Beyond, it loses 6 dB for each doubling."""
+"""Within this distance a usual source has its full level. Then a doubling costs it 6 dB."""
 FAR = 1024.0
 """From here on it loses 3 dB instead, as rooms channel it. That keeps it above int16's floor."""
 
@@ -45,21 +45,21 @@ ARRIVAL = np.dtype(
 @njit(cache=True)
 def propagate(
     paths: NDArray[Any],
-    places: NDArray[np.float64],
+    voices: NDArray[Any],
     listener: tuple[float, float, float],
     arrivals: NDArray[Any],
 ) -> None:
-    """Fill an array of ARRIVAL from one of PATH, given the listener's facing, height and pitch."""
+    """Fill ARRIVALs from PATHs and VOICEs, given the listener's facing, height and pitch."""
     facing, height, pitch = listener
     for source in range(len(paths)):
-        path, arrival = paths[source], arrivals[source]
-        rise = 0.0 if math.isnan(places[source, 2]) else places[source, 2] - height
+        path, voice, arrival = paths[source], voices[source], arrivals[source]
+        rise = 0.0 if math.isnan(voice.place[2]) else voice.place[2] - height
         length = math.sqrt(path.length**2 + rise**2)
         bent = 1 - math.exp(-path.bend / BEND_SCALE_DEGREES)
         walled = min(path.opacity / WALL_OPACITY, 1.0)
         loss_db = bent * BEND_LOSS_DB + walled * WALL_LOSS_DB
         arrival.delay = length / UNITS_PER_METRE / SPEED_OF_SOUND
-        arrival.gain = _spreading(length) * 10 ** (-loss_db / 20)
+        arrival.gain = _spreading(length, voice.near) * 10 ** (-loss_db / 20)
         arrival.dullness = max(bent / BEND_CUTOFF_HZ, walled / WALL_CUTOFF_HZ) / math.tau
         arrival.echo = NEAR_ECHO * math.sqrt(min(max(length, NEAR), ECHO_GROWS_UNTIL) / NEAR)
         if length < 1:  # A source at the listener's own place has no direction, and is centred.
@@ -81,7 +81,7 @@ def _as_seen(turn: float, run: float, rise: float, pitch: float) -> tuple[float,
 
 
 @njit(cache=True)
-def _spreading(length: float) -> float:
+def _spreading(length: float, near: float) -> float:
     if length > FAR:
-        return NEAR / math.sqrt(FAR * length)
-    return NEAR / max(length, NEAR)
+        return near / math.sqrt(FAR * length)
+    return near / length if length > near else 1.0

@@ -135,11 +135,11 @@ class Scene:
         if self._sounding.voices is not self.voices.table:
             self._fit_to_voices()
         x, y, facing, z, pitch = map(float, pose)
-        plan, places = self._obstacles, self.voices.places
+        plan, voices = self._obstacles, self.voices
         self._find_paths.call(
-            plan.walls, plan.sightlines, self._search, (x, y), places, self._paths
+            plan.walls, plan.sightlines, self._search, (x, y), voices.places, self._paths
         )
-        self._propagate.call(self._paths, places, (facing, z, pitch), self._arrivals)
+        self._propagate.call(self._paths, voices.table, (facing, z, pitch), self._arrivals)
 
     def _fit_to_voices(self) -> None:
         """Give every row of the voices' table, which only grows, a row in the other arrays."""

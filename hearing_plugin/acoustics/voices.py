@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hearing_plugin.acoustics.clips import Bank, Clip
+from hearing_plugin.acoustics.propagation import NEAR
 
 BLOCKS_PER_SECOND = 35  # One for each tic of the game.
 
@@ -29,6 +30,7 @@ VOICE = np.dtype(
         ("loops", "?"),
         ("gain", "f8"),
         ("pitch", "f8"),
+        ("near", "f8"),  # Within this distance it has its full level.
         ("starts_in", "f8"),  # Seconds from the next block, at the source.
         ("stops_in", "f8"),
         ("cursor", "f8"),  # The place in the clip that is reaching the listener. NaN at first.
@@ -36,7 +38,7 @@ VOICE = np.dtype(
     ],
     align=True,
 )
-_PACKED = struct.Struct("q3dqq?6d")  # The same row, which this writes ten times as fast as NumPy.
+_PACKED = struct.Struct("q3dqq?7d")  # The same row, which this writes ten times as fast as NumPy.
 
 
 class Voices:
@@ -63,6 +65,7 @@ class Voices:
         *,
         gain: float = 1.0,
         pitch: float = 1.0,
+        near: float = NEAR,
         loops: bool = False,
         after: float = 0,
     ) -> int:
@@ -70,7 +73,7 @@ class Voices:
         if not self.bank.has_room_for(clip):
             self._repack(clip)
         row = self._free_row()
-        sound = self.bank.start_of(clip), len(clip) - 1, loops, gain, pitch
+        sound = self.bank.start_of(clip), len(clip) - 1, loops, gain, pitch, near
         timing = after / BLOCKS_PER_SECOND, math.inf, math.nan
         _PACKED.pack_into(self._bytes, row * _PACKED.size, HELD, *place, *sound, *timing, gain)
         self._clips[row] = clip
