@@ -20,22 +20,22 @@ import playsense
 
 def make_env():
     small = vizdoom.ScreenResolution.RES_160X120
-    env = gymnasium.make("VizdoomBasic-v1", frame_skip=4, screen_resolution=small)
+    env = gymnasium.make("VizdoomBasic-v1", frame_skip=8, screen_resolution=small)
     env = TransformObservation(env, lambda parts: parts["screen"], env.observation_space["screen"])
-    return GrayscaleObservation(ResizeObservation(env, (45, 60)), keep_dim=True)
+    return GrayscaleObservation(ResizeObservation(env, (24, 32)), keep_dim=True)
 
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-parser.add_argument("--steps", type=int, default=30_000)
+parser.add_argument("--steps", type=int, default=25_000)
 parser.add_argument("--episodes", type=int, default=20)
 parser.add_argument("--out", default="basic.onnx")
 arguments = parser.parse_args()
 
-env = VecNormalize(VecFrameStack(DummyVecEnv([make_env]), 2), norm_obs=False)
-model = PPO("CnnPolicy", env, n_steps=min(512, arguments.steps), n_epochs=4, ent_coef=0.01, seed=0)
+env = VecNormalize(VecFrameStack(DummyVecEnv([make_env]), 2))
+model = PPO("MlpPolicy", env, n_steps=min(512, arguments.steps), seed=0)
 model.learn(arguments.steps)
 
-proof = playsense.export_agent(model, env, arguments.out)
+proof = playsense.export_agent(model, env, arguments.out, sample=True)
 print(f"The file pressed the model's buttons in {proof.agreed} of {proof.decisions} decisions.")
 env.close()
 

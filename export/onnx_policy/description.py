@@ -12,12 +12,11 @@ _STEPS = 2  # The second starts from the state that the first gave.
 
 def describe(policy: Policy) -> dict[str, Any]:
     """Return the metadata, every tensor of the file itself, and test vectors from the CPU."""
-    session = reading.open_safely(reading.read(policy.path), policy.path, threads=1)
-    outputs = reading.specs(session.get_outputs(), policy.path)
+    outputs = reading.specs(policy.session.get_outputs(), policy.path)
     state, vectors = zeros(policy.state, 1), []
     for step in range(_STEPS):
         feed = random_batch(policy.inputs | policy.noise, 1, seed=step) | state
-        found = dict(zip(outputs, session.run(None, feed), strict=True))
+        found = dict(zip(outputs, policy.session.run(None, feed), strict=True))
         state = {name: found[policy.metadata["state"][name]] for name in state}
         vectors.append({"inputs": _listed(feed), "outputs": _listed(found)})
     return {

@@ -1,7 +1,7 @@
 """Choosing where each batch size runs."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from onnx_policy.errors import PolicyError
 from onnx_policy.gpu import Gpu
 from onnx_policy.sessions import Runner
-from onnx_policy.tensors import TensorSpec, zeros
+from onnx_policy.tensors import Specs, zeros
 from onnx_policy.timing import durations
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -25,7 +25,7 @@ class Devices:
         device: Device,
         on_cpu: Runner,
         open_gpu: Callable[[], Gpu],
-        inputs: Mapping[str, TensorSpec],
+        inputs: Specs,
     ) -> None:
         self._device, self._on_cpu, self._inputs = device, on_cpu, inputs
         self._chosen: dict[int, Runner] = {}

@@ -20,6 +20,7 @@ from onnx_policy.network import Network, Tensors, batch_size
 from onnx_policy.sessions import open_session
 from onnx_policy.tensors import Arrays
 from onnx_policy.tracing import trace_quickly, trace_symbolically
+from onnx_policy.trials import Episode, trials, with_first_state
 
 Values = NDArray[Any] | torch.Tensor
 
@@ -55,13 +56,13 @@ def export(
     Raises:
         ExportError: The module cannot be traced, or the file would compute something else.
     """
+    noise = noise or {}
     with _exporting():
         network = Network(module, _as_tensors(state or {}))
-        batch = _as_batch(module, example)
-        for name, shape in (noise or {}).items():
+        batch = {n: x for n, x in _as_batch(module, example).items() if n not in network.start}
+        for name, shape in noise.items():
             batch[name] = torch.rand(batch_size(batch), *shape)
-        own = {"state": network.carried, "noise": list(noise or {}), "fp16": None}
-        properties = policy_metadata.dump(metadata or {}, own)
+        properties = policy_metadata.dump(metadata or {}, state=network.carried, noise=list(noise))
         model = _checked_graph(network, batch)
     onnx.helper.set_model_props(model, properties)
     with replacing(path) as draft:
@@ -70,10 +71,9 @@ def export(
 
 def _checked_graph(network: Network, example: Tensors) -> onnx.ModelProto:
     parity.check_repeatable(network, example)
-    episodes = parity.trials(example, is_recurrent=bool(network.carried))
-    answers = [(episode, parity.in_torch(network, episode)) for episode in episodes]
+    answers = list(trials(network, example))
     rows = torch.arange(_TRACED_BATCH_SIZE) % batch_size(example)
-    traced = parity.with_first_state(network, {name: x[rows] for name, x in example.items()})
+    traced = with_first_state(network, {name: x[rows] for name, x in example.items()})
 
     def checked(model: onnx.ModelProto) -> onnx.ModelProto:
         try:
@@ -91,9 +91,9 @@ def _checked_graph(network: Network, example: Tensors) -> onnx.ModelProto:
     return checked(trace_symbolically(network, traced, strict=False))
 
 
-def _in_onnx(session: Any, network: Network, episode: parity.Episode) -> Arrays:
+def _in_onnx(session: Any, network: Network, episode: Episode) -> Arrays:
     names = [output.name for output in session.get_outputs()]
-    inputs = {name: x.numpy() for name, x in parity.with_first_state(network, episode[0]).items()}
+    inputs = {name: x.numpy() for name, x in with_first_state(network, episode[0]).items()}
     steps = []
     for batch in episode:
         inputs |= {name: tensor.numpy() for name, tensor in batch.items()}

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-from collections.abc import Mapping
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from onnx_policy import cuda
 from onnx_policy.binding import BoundSession
 from onnx_policy.errors import PolicyError
 from onnx_policy.sessions import CUDA, Runner, open_session
-from onnx_policy.tensors import TensorSpec, random_batch, zeros
+from onnx_policy.tensors import Specs, random_batch, zeros
 
 MAX_GRAPHS = 16
 """Each holds a copy of the weights. Further batch sizes run on the GPU with no graph."""
@@ -27,9 +26,7 @@ class Gpu:
         PolicyError: CUDA cannot start.
     """
 
-    def __init__(
-        self, model: bytes, inputs: Mapping[str, TensorSpec], outputs: list[str], is_fp16: bool
-    ) -> None:
+    def __init__(self, model: bytes, inputs: Specs, outputs: list[str], is_fp16: bool) -> None:
         cuda.require_cuda()
         from onnx_policy.rewriting import without_atan  # onnx is slow to import.
 

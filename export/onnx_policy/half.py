@@ -49,8 +49,8 @@ def to_fp16(
     with replacing(path) as draft:
         draft.write_bytes(model.SerializeToString())
         agreement = float(np.mean(list(_agreements(original, draft, steps))))
-        own = {"fp16": {"agreement": agreement, "observations": count}}
-        onnx.helper.set_model_props(model, metadata.dump(original.metadata, own))
+        report = {"agreement": agreement, "observations": count}
+        onnx.helper.set_model_props(model, metadata.dump(original.metadata, fp16=report))
         draft.write_bytes(model.SerializeToString())
     return agreement
 

@@ -1,11 +1,11 @@
 """The recurrent state of any number of players who share a policy."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 from onnx_policy.errors import PolicyError
-from onnx_policy.tensors import Arrays, TensorSpec, zeros
+from onnx_policy.tensors import Arrays, Specs, zeros
 
 
 class Memory:
@@ -18,7 +18,7 @@ class Memory:
         batch: The state of the players who were last recalled. Set it to their next state.
     """
 
-    def __init__(self, specs: Mapping[str, TensorSpec]) -> None:
+    def __init__(self, specs: Specs) -> None:
         self.batch: Arrays = {}
         self._players: tuple[Hashable, ...] = ()
         self._waiting: dict[Hashable, Arrays] = {}

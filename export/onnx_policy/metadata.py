@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 
 from onnx_policy.errors import ExportError, PolicyError
+from onnx_policy.tensors import Specs
 
 KEY = "playsense"
 FORMAT_VERSION = 1
 
 
-def dump(metadata: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, str]:
+def dump(metadata: Mapping[str, Any], **own: Any) -> dict[str, str]:
     """Return the ONNX properties that carry the caller's keys, and those of `own` that are set."""
-    merged = {key: value for key, value in {**metadata, **own}.items() if value or key not in own}
-    return {KEY: json.dumps({**merged, "format_version": FORMAT_VERSION}, default=_plain)}
+    own = {key: value for key, value in own.items() if value}
+    return {KEY: json.dumps({**metadata, **own, "format_version": FORMAT_VERSION}, default=_plain)}
 
 
 def _plain(value: Any) -> Any:
@@ -36,7 +37,7 @@ def load(properties: Mapping[str, str], name: Path) -> dict[str, Any]:
         metadata: dict[str, Any] = json.loads(properties[KEY])
         is_newer = metadata["format_version"] > FORMAT_VERSION
     except (ValueError, TypeError, KeyError, RecursionError) as error:
-        raise damaged(name) from error
+        raise PolicyError(f"The metadata of {name} is damaged. Export it again.") from error
     if is_newer:
         raise PolicyError(
             f"{name} is in policy format {metadata['format_version']}, and this release reads "
@@ -45,6 +46,14 @@ def load(properties: Mapping[str, str], name: Path) -> dict[str, Any]:
     return metadata
 
 
-def damaged(name: Path) -> PolicyError:
-    """Return the error for metadata that cannot be read, or that does not match its network."""
-    return PolicyError(f"The metadata of {name} is damaged. Export it again.")
+def state_in(metadata: Mapping[str, Any], inputs: Specs, outputs: Specs) -> dict[str, str]:
+    """Return the output that follows each input that is state. Any other "state" is a note."""
+    state = metadata.get("state")
+    pairs = state.items() if isinstance(state, dict) else ()
+    return {n: out for n, out in pairs if n in inputs and outputs.get(str(out)) == inputs[n]}
+
+
+def noise_in(metadata: Mapping[str, Any], inputs: Specs) -> list[str]:
+    """Return the inputs that take random numbers. Any other "noise" is a note."""
+    noise = metadata.get("noise")
+    return [name for name in inputs if name in noise] if isinstance(noise, list) else []

@@ -50,8 +50,8 @@ class Network(torch.nn.Module):
             )
         return outputs
 
-    def check_outputs(self, inputs: Tensors, outputs: Tensors) -> None:
-        """Refuse outputs that are not batches, or that do not carry the state on."""
+    def check_state(self, inputs: Tensors, outputs: Tensors) -> None:
+        """Refuse outputs that do not carry the state on."""
         for name, following in self.carried.items():
             wanted = _described(inputs[name])
             found = _described(outputs[following]) if following in outputs else "nothing"
@@ -59,13 +59,6 @@ class Network(torch.nn.Module):
                 raise ExportError(
                     f"forward() must return the next value of the state {name!r} as "
                     f"{following!r}, batch first: {wanted}. It returns {found}."
-                )
-        size = batch_size(inputs)
-        for name, tensor in outputs.items():
-            if tensor.shape[:1] != (size,):
-                raise ExportError(
-                    f"Output {name!r} has shape {tuple(tensor.shape)} at batch size {size}. "
-                    "Every output must have the batch as its first axis."
                 )
 
 

@@ -1,6 +1,6 @@
 """Checking that a policy file computes what its network does in torch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -8,70 +8,13 @@ import torch
 from onnx_policy.errors import ExportError
 from onnx_policy.network import Network, Tensors, batch_size, copied
 from onnx_policy.tensors import Arrays
+from onnx_policy.trials import Episode, in_torch
 
 TOLERANCE = 1e-3
 """The largest error allowed in a float output, as a share of its largest value (at least 1)."""
 
-RECURRENT_STEPS = 64
-
 _JITTER = 1e-5  # A relative change in the weights that stands for another order of rounding.
 _JITTERED_TWINS = 16
-
-Episode = Sequence[Tensors]
-
-
-def trials(example: Tensors, is_recurrent: bool) -> Iterator[Episode]:
-    """Yield the inputs to check on: the example, then fresh ones at other batch sizes."""
-    random = torch.Generator().manual_seed(0)
-    yield [example]
-    yield [_fresh(example, 1, random)]
-    yield [_fresh(example, 7, random)]
-    if is_recurrent:
-        yield [_fresh(example, 2, random) for _ in range(RECURRENT_STEPS)]
-
-
-def _fresh(example: Tensors, size: int, random: torch.Generator) -> Tensors:
-    """Rows of the example, the first as it is, and the others with half their values redrawn."""
-    rows = torch.randint(batch_size(example), (size,), generator=random)
-    batch = {}
-    for name, tensor in example.items():
-        shape = (size, *tensor.shape[1:])
-        low, high = _range(tensor)
-        share = torch.rand(shape, generator=random)
-        if tensor.is_floating_point():
-            drawn = low + share * (high - low)
-        else:
-            drawn = (low + share * (high + 1 - low)).floor().clamp(max=high)
-        keep = torch.rand(shape, generator=random) < 0.5
-        keep[0] |= size > 1
-        batch[name] = torch.where(keep, tensor[rows], drawn.to(tensor.dtype))
-    return batch
-
-
-def _range(tensor: torch.Tensor) -> tuple[float, float]:
-    """The example's own range, since a value may be an index, unless the example is blank."""
-    low, high = map(float, tensor.double().nan_to_num(0, 0, 0).aminmax())
-    if low == high and tensor.dtype in (torch.uint8, torch.int16):  # Pixels, or samples of sound.
-        return torch.iinfo(tensor.dtype).min, torch.iinfo(tensor.dtype).max
-    return (low, high + 1) if low == high and tensor.is_floating_point() else (low, high)
-
-
-def with_first_state(network: Network, batch: Tensors) -> Tensors:
-    """Return the inputs of the first step of an episode."""
-    size = batch_size(batch)
-    return batch | {name: x.expand(size, *x.shape).clone() for name, x in network.start.items()}
-
-
-def in_torch(network: Network, episode: Episode) -> Arrays:
-    """Return each output, as (steps, batch, ...)."""
-    inputs, steps = with_first_state(network, episode[0]), []
-    for batch in episode:
-        inputs |= batch
-        outputs = network({name: tensor.clone() for name, tensor in inputs.items()})
-        network.check_outputs(inputs, outputs)
-        inputs |= {name: outputs[following] for name, following in network.carried.items()}
-        steps.append(outputs)
-    return {name: torch.stack([step[name] for step in steps]).numpy() for name in steps[0]}
 
 
 def check(network: Network, episode: Episode, expected: Arrays, found: Arrays) -> None:

@@ -36,6 +36,7 @@ class Policy:
         outputs: The same for the outputs that the caller gets.
         state: The same for the recurrent state, which it keeps for each player.
         noise: The same for the random numbers that it draws.
+        session: ONNX Runtime's own session on the CPU, which takes all of these.
     """
 
     def __init__(
@@ -57,21 +58,18 @@ class Policy:
 
     def __setstate__(self, origin: tuple[bytes, Path, Device, int, int | None]) -> None:
         model, self.path, device, threads, seed = self._origin = origin
-        session = reading.open_safely(model, self.path, threads)
+        self.session = session = reading.open_safely(model, self.path, threads)
         self.metadata = metadata.load(session.get_modelmeta().custom_metadata_map, self.path)
         all_inputs = reading.specs(session.get_inputs(), self.path)
         reading.check_inputs(all_inputs, self.path)
+        all_outputs = reading.specs(session.get_outputs(), self.path)
+        carried = metadata.state_in(self.metadata, all_inputs, all_outputs)
+        self.outputs = {n: spec for n, spec in all_outputs.items() if n not in carried.values()}
         self.inputs = dict(all_inputs)
-        self.outputs = reading.specs(session.get_outputs(), self.path)
-        try:
-            carried = self.metadata.get("state", {})
-            self.state = {name: self.inputs.pop(name) for name in carried}
-            self.noise = {name: self.inputs.pop(name) for name in self.metadata.get("noise", ())}
-            next_state = {name: self.outputs.pop(output) for name, output in carried.items()}
-        except (KeyError, TypeError, AttributeError) as error:
-            raise metadata.damaged(self.path) from error
-        if next_state != self.state or not self.inputs:
-            raise metadata.damaged(self.path)
+        self.state = {name: self.inputs.pop(name) for name in carried}
+        self.noise = {n: self.inputs.pop(n) for n in metadata.noise_in(self.metadata, self.inputs)}
+        if not self.inputs:
+            raise PolicyError(f"{self.path} takes no observation. Export it again.")
 
         names = [*self.outputs, *carried.values()]
         # InferenceSession.run spends 5 microseconds on checks that `__call__` has made already.

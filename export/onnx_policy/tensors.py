@@ -19,12 +19,15 @@ class TensorSpec(NamedTuple):
         return f"{self.dtype} ({', '.join(map(str, ('batch', *self.shape)))})"
 
 
-def zeros(specs: Mapping[str, TensorSpec], batch_size: int) -> Arrays:
+Specs = Mapping[str, TensorSpec]
+
+
+def zeros(specs: Specs, batch_size: int) -> Arrays:
     """Return a batch that fits `specs`."""
     return {name: np.zeros((batch_size, *spec.shape), spec.dtype) for name, spec in specs.items()}
 
 
-def random_batch(specs: Mapping[str, TensorSpec], batch_size: int, seed: int = 0) -> Arrays:
+def random_batch(specs: Specs, batch_size: int, seed: int = 0) -> Arrays:
     """Return any pixels and samples of sound, floats from 0 to 1, and 0 or 1 for other types."""
     random, batch = np.random.default_rng(seed), zeros(specs, batch_size)
     for array in batch.values():
@@ -37,7 +40,7 @@ def random_batch(specs: Mapping[str, TensorSpec], batch_size: int, seed: int = 0
     return batch
 
 
-def misfit(specs: Mapping[str, TensorSpec], inputs: Mapping[str, NDArray[Any]]) -> str | None:
+def misfit(specs: Specs, inputs: Mapping[str, NDArray[Any]]) -> str | None:
     """Say why `inputs` is not a batch that fits `specs`, or return None if it is."""
     if not isinstance(inputs, Mapping):
         return f"Call a policy with a dict of arrays, named {', '.join(specs)}."

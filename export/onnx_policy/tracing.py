@@ -27,7 +27,7 @@ def trace_quickly(network: Network, batch: Tensors) -> onnx.ModelProto:
     try:
         with _quiet_exporter(), _UnflattenByReshape():
             with _NoPeeking():
-                outputs = network(batch)
+                network(batch)
             torch.onnx.export(
                 module,
                 (list(batch.values()),),
@@ -37,7 +37,7 @@ def trace_quickly(network: Network, batch: Tensors) -> onnx.ModelProto:
                 opset_version=OPSET,
                 dynamo=False,
             )
-        return finished(onnx.load_from_string(file.getvalue()), batch, outputs)
+        return finished(onnx.load_from_string(file.getvalue()), network, batch)
     except Exception as error:
         raise ExportError(f"TorchScript could not trace the network: {error}") from error
 
@@ -73,7 +73,7 @@ def trace_symbolically(network: Network, batch: Tensors, strict: bool) -> onnx.M
 
     optimizer.fold_constants(program.model, onnx_shape_inference=True)
     optimizer.remove_unused_nodes(program.model)
-    return finished(program.model_proto, batch, network(batch))
+    return finished(program.model_proto, network, batch)
 
 
 class _NoPeeking(TorchFunctionMode):

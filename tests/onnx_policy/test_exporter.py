@@ -85,7 +85,8 @@ def test_a_lone_tensor_is_called_output(tmp_path):
         (lambda x: x.sum(dim=1).tolist(), "must return a tensor"),
         (lambda x: {"y": x, "z": None}, "nothing but tensors"),
         (lambda x: {"x": x + 1}, "both called 'x'"),
-        (lambda x: x.sum(dim=0), "batch as its first axis"),
+        (lambda x: x[:, :1].squeeze(), "loses an axis at batch size 1"),
+        (lambda x: x.view(3, 2), "fails in torch at batch size 1"),
         (lambda x: (-x).log(), "holds NaN"),
     ],
 )
@@ -108,6 +109,25 @@ def test_a_lone_array_and_a_tuple_get_names(tmp_path):
     export(Function(lambda x: (x + 1, x - 1)), EXAMPLE["x"], tmp_path / "a.onnx")
     outputs = Policy(tmp_path / "a.onnx")(EXAMPLE)
     assert (outputs["output_0"][0, 0], outputs["output_1"][0, 0]) == (2, 0)
+
+
+def test_an_output_need_not_be_a_batch(tmp_path):
+    export(Function(lambda x: {"y": -x, "spread": torch.ones(3)}), EXAMPLE, tmp_path / "a.onnx")
+    assert Policy(tmp_path / "a.onnx")({"x": EXAMPLE["x"][:1]})["spread"].tolist() == [1, 1, 1]
+
+
+def test_an_input_with_few_valid_values_is_no_obstacle(tmp_path):
+    module, labels = Function(torch.nn.Embedding(3, 2)), {"x": np.zeros((2, 5), np.uint8)}
+    module.register_forward_pre_hook(lambda _, __, x: ((), {"x": x["x"].long()}), with_kwargs=True)
+    export(module, labels, tmp_path / "a.onnx")
+    assert Policy(tmp_path / "a.onnx")(labels)["output"].shape == (2, 5, 2)
+
+
+def test_notes_called_state_and_noise_stay_notes(tmp_path):
+    notes = {"state": {"x": "trained"}, "noise": 0.1}
+    export(Function(torch.neg), EXAMPLE, tmp_path / "a.onnx", notes)
+    policy = Policy(tmp_path / "a.onnx")
+    assert (policy.metadata, list(policy.inputs)) == (notes | {"format_version": 1}, ["x"])
 
 
 def test_a_batch_size_taken_by_len_is_not_baked_in(tmp_path):

@@ -65,8 +65,7 @@ def test_a_file_cut_short_is_refused(policy_file, tmp_path, keep):
         ({"playsense": "[]"}, "metadata .* is damaged"),
         ({"playsense": '{"format_version": 2}'}, "Upgrade"),
         ({"playsense": "[" * 100_000}, "metadata .* is damaged"),
-        ({"playsense": '{"format_version": 1, "noise": 3}'}, "metadata .* is damaged"),
-        ({"playsense": '{"format_version": 1, "state": {"audio": "scores"}}'}, "is damaged"),
+        ({"playsense": '{"format_version": 1, "noise": ["screen", "audio"]}'}, "no observation"),
     ],
 )
 def test_foreign_and_newer_files_are_refused(policy_file, tmp_path, properties, message):
