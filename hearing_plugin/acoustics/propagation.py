@@ -58,7 +58,7 @@ def propagate(
         bent = 1 - math.exp(-path.bend / BEND_SCALE_DEGREES)
         walled = min(path.opacity / WALL_OPACITY, 1.0)
         loss_db = bent * BEND_LOSS_DB + walled * WALL_LOSS_DB
-        arrival.delay = length / UNITS_PER_METRE / SPEED_OF_SOUND
+        arrival.delay = travel_time(length)
         arrival.gain = _spreading(length, voice.near) * 10 ** (-loss_db / 20)
         arrival.dullness = max(bent / BEND_CUTOFF_HZ, walled / WALL_CUTOFF_HZ) / math.tau
         arrival.echo = NEAR_ECHO * math.sqrt(min(max(length, NEAR), ECHO_GROWS_UNTIL) / NEAR)
@@ -67,6 +67,12 @@ def propagate(
         else:
             turn = path.direction - facing
             arrival.bearing, arrival.elevation = _as_seen(turn, path.length, rise, pitch)
+
+
+@njit(cache=True)
+def travel_time(length: float) -> float:
+    """Return the seconds that sound needs for a path measured in map units."""
+    return length / UNITS_PER_METRE / SPEED_OF_SOUND
 
 
 @njit(cache=True)

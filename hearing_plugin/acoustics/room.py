@@ -4,7 +4,7 @@ import math
 
 from numba import njit
 
-from hearing_plugin.acoustics.propagation import SPEED_OF_SOUND, UNITS_PER_METRE
+from hearing_plugin.acoustics.propagation import travel_time
 from hearing_plugin.acoustics.walls import Point, Walls, trace
 
 ABSORPTION = 0.3
@@ -13,7 +13,11 @@ RAYS = 24
 REACH = 8192.0  # A ray that meets nothing within this has left for the open air.
 SHORTEST_SECONDS = 0.001
 
-_SABINE = 24 * math.log(10) / SPEED_OF_SOUND / UNITS_PER_METRE
+# Sound lingers along the length of a corridor or a low hall, beyond what Eyring's formula gives.
+# This line is fitted to ray-traced rooms, against their longest ray over their mean free path.
+_LINGERING, _LINGERING_PER_STRETCH, _MOST_STRETCH = 0.75, 0.145, 7.0
+
+_REFLECTIONS_TO_LOSE_60_DB = math.log(1e-6) / math.log(1 - ABSORPTION)
 # Maps favour round angles, and a ray should not run along a wall.
 _DIRECTIONS = tuple(
     (math.cos(angle), math.sin(angle))
@@ -23,11 +27,11 @@ _DIRECTIONS = tuple(
 
 @njit(cache=True, error_model="numpy")
 def reverberation_time(walls: Walls, listener: Point) -> float:
-    """Return the seconds in which an echo loses 60 dB, by Sabine's formula.
+    """Return the seconds in which an echo loses 60 dB, by Eyring's formula.
 
     The floor is the polygon of the rays' ends, and the height is the mean of the walls' there.
     """
-    area = perimeter = height = hits = 0.0
+    area = perimeter = height = hits = longest = 0.0
     first_x = first_y = last_x = last_y = 0.0
     for ray in range(RAYS):
         east, north = _DIRECTIONS[ray]
@@ -37,6 +41,7 @@ def reverberation_time(walls: Walls, listener: Point) -> float:
         if line >= 0:
             height += walls.height[line]
             hits += 1
+            longest = max(longest, share * REACH)
         if ray == 0:
             first_x, first_y = x, y
         else:
@@ -48,6 +53,7 @@ def reverberation_time(walls: Walls, listener: Point) -> float:
     if area * height <= 0:
         return SHORTEST_SECONDS
 
-    volume_per_surface = 1 / (2 * hits / height + perimeter / area)
-    enclosed = hits / RAYS
-    return max(SHORTEST_SECONDS, enclosed**2 * _SABINE * volume_per_surface / ABSORPTION)
+    free_path = 4 / (2 * hits / height + perimeter / area)  # 4 times the volume over the surface.
+    lingering = _LINGERING + _LINGERING_PER_STRETCH * min(longest / free_path, _MOST_STRETCH)
+    seconds = travel_time(_REFLECTIONS_TO_LOSE_60_DB * free_path)
+    return max(SHORTEST_SECONDS, seconds * lingering * (hits / RAYS) ** 2)

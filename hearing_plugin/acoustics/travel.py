@@ -52,6 +52,7 @@ def travel(
 
     voice.stops_in -= 1 / BLOCKS_PER_SECOND
     is_stopping = voice.stops_in + now.delay < 0
+    has_faded = is_stopping and voice.level == 0  # This last block empties the head's filters.
     voice.cursor += speed * size
     voice.level = 0.0 if is_stopping else voice.gain
     now.delay += slide / BLOCKS_PER_SECOND
@@ -60,7 +61,7 @@ def travel(
     last_pole, last_gain = _low_pass(now.dullness, now.gain * voice.level, rate)
 
     has_rung_out = cursor > voice.length + speed * size / 2
-    if voice.state == RELEASED and (is_stopping or has_rung_out):
+    if voice.state == RELEASED and (has_faded or has_rung_out):
         voice.state = ENDED
     if voice.cursor <= 0 or has_rung_out:
         return False

@@ -24,9 +24,9 @@ _PATIENCE_TICS = 4
 _ALIASES = {
     "ps_watch": f"wait; ps_list; playsound {_BLIP.decode()}; ps_watch",
     # The list must reach neither the user's notifications buffer nor the messages on the screen.
-    "ps_list": "test viz_notifications ps_unnoted ps_unseen",
+    "ps_list": "test $viz_notifications ps_unnoted ps_unseen",
     "ps_unnoted": "viz_notifications 0; ps_unseen; viz_notifications 1",
-    "ps_unseen": "test show_messages ps_unshown listsoundchannels",
+    "ps_unseen": "test $show_messages ps_unshown listsoundchannels",
     "ps_unshown": "show_messages 0; listsoundchannels; show_messages 1",
     # Loading a map cancels a `wait`, and the engine has no hook for that. These two stand in.
     # ViZDoom sets this variable at the end of `new_episode`, and an alias goes before a variable.

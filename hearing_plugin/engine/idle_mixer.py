@@ -9,8 +9,6 @@ import vizdoom
 from hearing_plugin.engine.additions import Additions
 
 _OPENAL_SETTINGS = """[general]
-hrtf = false
-stereo-encoding = basic
 resampler = point
 output-limiter = false
 dither = false
@@ -29,6 +27,7 @@ exec {engine} "$@"
 def make_cheap(additions: Additions) -> None:
     """Set up the audio of a game that has not started, and that had none."""
     game, folder = additions.game, additions.folder
+    additions.undo.callback(game.set_audio_buffer_enabled, False)
     game.set_audio_sampling_rate(vizdoom.SamplingRate.SR_11025)
     game.set_audio_buffer_size(1)
 

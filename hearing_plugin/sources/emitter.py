@@ -19,7 +19,7 @@ RANGES = {"gain": (0, 1000), "pitch": (0.0625, 16)}
 class Emitter:
     """A sound, and where it plays: give either `at` or `actor`.
 
-    `at`, `gain` and `pitch` can be assigned while the game runs, and take effect smoothly.
+    `at`, `gain` and `pitch` can be assigned while the game runs.
 
     Attributes:
         sound: A WAV, FLAC, OGG or MP3 file; a `(samples, rate)` pair; a built-in name, "beacon",

@@ -205,7 +205,7 @@ def test_a_map_too_large_for_the_engine_to_report_is_refused(new_game):
 def test_hidden_positions_are_an_error_and_not_silence(new_game):
     game = new_game()
     game.add_game_args("+viz_nocheat 1")
-    with pytest.raises(HearingError, match="viz_nocheat"):
+    with pytest.raises(HearingError, match=r"(?s)viz_nocheat.*engine_audio=True"):
         second_of_sound(game, ON_THE_LEFT)
 
 

@@ -1,7 +1,11 @@
+import tempfile
+from functools import partial
+
 import gymnasium
+import numpy as np
 import pytest
 import vizdoom.gymnasium_wrapper  # noqa: F401
-from gymnasium.utils.env_checker import data_equivalence
+from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from hearing_plugin import AddHearing, Emitter, HearingError
 
@@ -55,3 +59,44 @@ def test_it_switches_the_engines_own_audio_off():
 def test_another_kind_of_environment_is_refused():
     with pytest.raises(HearingError, match="ViZDoom environment"):
         AddHearing(gymnasium.make("CartPole-v1"))
+
+
+def with_game_sounds(name="VizdoomDefendCenter-v1", **settings):
+    env = gymnasium.make(name, frame_skip=4, screen_resolution="RES_160X120")
+    return AddHearing(env, **(settings or {"game_sounds": True}))
+
+
+@pytest.mark.usefixtures("with_openal")
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("source", ["game_sounds", "engine_audio"])
+def test_the_game_is_heard_to_its_last_step_and_the_same_seed_sounds_the_same(source):
+    with with_game_sounds(**{source: True, "sample_rate": 11025}) as env:
+        first, again = episode(env, seed=3), episode(env, seed=3)
+    assert env.observation_space["audio"].shape == (315 * 4, 2)
+    assert all(observation in env.observation_space for observation in first)
+    assert np.std([observation["audio"] for observation in first]) > 500
+    np.testing.assert_array_equal(*([step["audio"] for step in each] for each in (first, again)))
+
+
+@pytest.mark.usefixtures("with_openal")
+def test_it_passes_gymnasiums_checks():
+    with with_game_sounds() as env, pytest.warns(UserWarning, match="different from the unwrapped"):
+        check_env(env, skip_render_check=True)
+
+
+@pytest.mark.usefixtures("with_openal")
+def test_vector_environments_hear_alike_across_episodes_and_leave_no_files(tmp_path, monkeypatch):
+    def play(kind):
+        envs = kind([partial(with_game_sounds, "VizdoomBasic-v1")] * 2)
+        envs.reset(seed=0)
+        envs.action_space.seed(0)
+        steps = [envs.step(envs.action_space.sample()) for _ in range(90)]
+        envs.close()
+        assert np.any([terminated | truncated for _, _, terminated, truncated, _ in steps])
+        return np.array([observation["audio"] for observation, *_ in steps])
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    in_process = play(gymnasium.vector.SyncVectorEnv)
+    assert (in_process.shape, in_process.any()) == ((90, 2, 2520, 2), True)
+    np.testing.assert_array_equal(play(gymnasium.vector.AsyncVectorEnv), in_process)
+    assert not list(tmp_path.glob("playsense-*"))

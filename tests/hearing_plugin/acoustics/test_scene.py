@@ -42,14 +42,6 @@ def box(x, y, half=40):
     return [(*corners[i - 1], *corners[i]) for i in range(4)]
 
 
-def worst_click(audio):
-    """The peak of all that lies well above the tone, in decibels below the tone's own peak."""
-    taps = np.kaiser(101, 10) * np.sinc(np.arange(-50, 51) * 2 * 3000 / RATE)
-    high_pass = np.eye(101)[50] - taps / taps.sum()
-    treble = [np.convolve(ear, high_pass, "valid") for ear in audio.T]
-    return 20 * np.log10(np.abs(treble).max() / np.abs(audio).max())
-
-
 @pytest.mark.parametrize("rate", [11025, 22050, 44100])
 @pytest.mark.parametrize("side", [1, -1])
 def test_a_source_at_the_side_is_earlier_and_louder_in_the_near_ear(measure, rate, side):
@@ -118,10 +110,10 @@ def test_a_quiet_source_is_heard_down_5000_units_of_winding_corridor(measure):
     assert steady(scene).std() > 3
 
 
-def test_many_loud_sources_are_turned_down_and_never_clipped():
+def test_many_loud_sources_are_turned_down_and_never_clipped(measure):
     audio = steady(scene_with(*[(0, 20)] * 64, sound=TONE))
     assert 25_000 < np.abs(audio.astype(int)).max() < 32_767
-    assert worst_click(audio) < -55
+    assert measure.worst_click(audio) < -55
 
 
 def test_a_sudden_bang_is_not_clipped_and_keeps_its_direction(measure):
@@ -136,22 +128,23 @@ MOVES = {
     "snapping round": lambda step: Pose(0, 0, 170 * step),
     "running behind a pillar": lambda step: Pose(-100, 16 * step - 300, 0),
     "running through the source": lambda step: Pose(200, 16 * step - 320, 90),
+    "nodding": lambda step: Pose(0, 0, 0, 0, 30 * np.sin(step)),
     "teleporting": lambda step: Pose(3000 * (step // 5 % 2), 0, 0),
 }
 
 
 @pytest.mark.parametrize("tics", [1, 4])
 @pytest.mark.parametrize("move", MOVES)
-def test_moving_makes_no_clicks(move, tics):
+def test_moving_makes_no_clicks(measure, move, tics):
     scene = scene_with((200, 0), walls=box(50, 0, half=30), sound=TONE)
     scene.render(MOVES[move](0), 35)
     audio = np.concatenate([scene.render(MOVES[move](step), tics) for step in range(40)])
-    assert worst_click(audio) < -45
+    assert measure.worst_click(audio) < -45
 
 
-def test_the_click_detector_hears_a_cut():
+def test_the_click_detector_hears_a_cut(measure):
     audio = steady(scene_with((200, 0), sound=TONE))
-    assert worst_click(np.delete(audio, range(5000, 5010), axis=0)) > -35
+    assert measure.worst_click(np.delete(audio, range(5000, 5010), axis=0)) > -35
 
 
 def test_running_at_a_source_raises_its_pitch():
@@ -178,3 +171,31 @@ def test_no_sources_are_silence():
     audio = scene_with().render(STILL, 3)
     assert audio.shape == (1890, 2)
     assert not audio.any()
+
+
+def test_height_is_heard_as_colour_and_a_source_overhead_is_centred(measure):
+    level, above, below = (steady(scene_with((200, 0, z))) for z in (0, 200, -150))
+    colours = [measure.brightness(audio, (7000, 9000)) for audio in (level, above, below)]
+    assert np.abs(np.diff(sorted(colours))).min() > 1
+    overhead = steady(scene_with((0, 10, 300)))
+    assert measure.level_difference(overhead) == pytest.approx(0, abs=0.5)
+
+
+def test_elevation_is_taken_from_the_line_of_sight():
+    scene = scene_with((300, 0, 400))
+    ahead, raised = scene.sources(Pose(0, 0, 0, 100))[0], scene.sources(Pose(0, 0, 0, 100, 45))[0]
+    assert (ahead.elevation, ahead.path_length) == pytest.approx((45, 300 * np.sqrt(2)))
+    assert raised.elevation == pytest.approx(0)
+
+
+def test_without_the_head_both_ears_hear_the_same():
+    audio = steady(scene_with(at_bearing(90), head=False))
+    assert audio.std() > 500
+    np.testing.assert_array_equal(audio[:, 0], audio[:, 1])
+
+
+def test_without_walls_a_sealed_source_is_as_in_the_open():
+    scene = Scene(RATE, walls=False, reverb=False)
+    scene.set_geometry(Geometry(np.array(box(300, 0))))
+    scene.voices.start(prepare_clip(NOISE, RATE, RATE), (300, 0, 0), loops=True)
+    np.testing.assert_array_equal(steady(scene), steady(scene_with((300, 0), reverb=False)))

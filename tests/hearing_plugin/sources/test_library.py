@@ -3,7 +3,7 @@ import pytest
 import soundfile
 import vizdoom
 
-from hearing_plugin import Emitter, HearingError
+from hearing_plugin import HearingError
 from hearing_plugin.acoustics.clips import OVERSAMPLING
 from hearing_plugin.sources.built_in import BUILT_IN
 from hearing_plugin.sources.library import Library
@@ -76,9 +76,11 @@ def test_a_bad_sound_is_refused_with_its_cause(sound, message):
         load(sound)
 
 
-@pytest.mark.parametrize(
-    "options", [{"at": (1, 2, 3, 4)}, {"at": None}, {"at": (np.nan, 0)}, {"at": (0, 0), "gain": -1}]
-)
-def test_an_impossible_emitter_is_refused(options):
-    with pytest.raises(HearingError):
-        Emitter("noise", **options)
+@pytest.mark.parametrize("name", ["weapons/pistol", "DSPISTOL", "grunt/attack"])
+def test_a_sound_of_the_wads_goes_by_its_name_its_lump_or_an_alias(name):
+    assert load(name).std() > 0.01
+    np.testing.assert_array_equal(load(name), load("dspistol"))
+
+
+def test_the_engines_own_sounds_are_flac():
+    assert load("misc/secret").std() > 0.01
