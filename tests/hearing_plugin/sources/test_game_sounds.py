@@ -110,7 +110,7 @@ def test_a_sound_lasts_as_long_as_in_the_game(speaker, measure, script, tics, sk
 
 
 def test_a_sound_moves_with_its_actor(speaker, hear, measure):
-    script = 'TNT1 A 0 A_PlaySound("test/steady")', *["TNT1 A 1 A_Warp(0, 0, -25, 4)"] * 12
+    script = 'TNT1 A 0 A_PlaySound("test/steady")', *["TNT1 A 1 A_Warp(0, 0, 25, 4)"] * 12
     ours, _ = speaker(*script, at=(100, 150))
     early, late = hear(ours, 13), hear(ours, 10)
     assert measure.level_difference(early) > 2 > -2 > measure.level_difference(late[-1260:])
