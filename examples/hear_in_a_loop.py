@@ -5,11 +5,11 @@
 It needs no OpenAL. Listen to the file with headphones.
 """
 
+import argparse
 from pathlib import Path
 
 import numpy as np
 import soundfile
-import tyro
 import vizdoom
 
 from hearing_plugin import Emitter, Hearing
@@ -26,7 +26,7 @@ def decide(audio: np.ndarray) -> list[float]:
     return TURN_RIGHT if right - left > AHEAD_DB else SHOOT
 
 
-def main(episodes: int = 3, out: Path = Path("heard.wav")) -> None:
+def main(episodes: int, out: str) -> None:
     game = vizdoom.DoomGame()
     game.load_config(str(Path(vizdoom.scenarios_path, "defend_the_center.cfg")))
     game.set_window_visible(False)
@@ -51,4 +51,7 @@ def main(episodes: int = 3, out: Path = Path("heard.wav")) -> None:
 
 
 if __name__ == "__main__":
-    tyro.cli(main, description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--episodes", type=int, default=3)
+    parser.add_argument("--out", default="heard.wav")
+    main(**vars(parser.parse_args()))

@@ -5,10 +5,11 @@
 It is then scored twice in new episodes: as it is, and with its ears stopped.
 """
 
+import argparse
+
 import gymnasium
 import numpy as np
 import torch
-import tyro
 import vizdoom.gymnasium_wrapper  # noqa: F401
 from gymnasium import spaces
 from stable_baselines3 import PPO
@@ -61,12 +62,7 @@ def score(model: PPO, episodes: int, mute: bool) -> str:
     return f"home in {successes} of {episodes} episodes, which took {steps / episodes:.0f} steps"
 
 
-def main(steps: int = 80_000, episodes: int = 100, seed: int = 0, mute: bool = False) -> None:
-    """Train and score.
-
-    Args:
-        mute: Train with no sound, too.
-    """
+def main(steps: int, episodes: int, seed: int, mute: bool) -> None:
     torch.set_num_threads(1)
     envs = make_vec_env(make_env, n_envs=4, seed=seed, env_kwargs={"mute": mute})
     model = PPO(
@@ -89,4 +85,9 @@ def main(steps: int = 80_000, episodes: int = 100, seed: int = 0, mute: bool = F
 
 
 if __name__ == "__main__":
-    tyro.cli(main, description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--steps", type=int, default=80_000)
+    parser.add_argument("--episodes", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--mute", action="store_true", help="train with no sound, too")
+    main(**vars(parser.parse_args()))

@@ -3,6 +3,7 @@
 Importing this package registers its Gymnasium environments.
 """
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 import hearing_plugin  # noqa: F401
@@ -10,13 +11,15 @@ from playsense.policies import shipped
 
 if TYPE_CHECKING:
     from playsense.agents.export import export_agent
+    from playsense.dqn.senses import Cochlea
 
-__all__ = ["export_agent", "shipped"]
+__all__ = ["Cochlea", "export_agent", "shipped"]
+
+# These need torch, and playing does not.
+_MODULES = {"Cochlea": "dqn.senses", "export_agent": "agents.export"}
 
 
 def __getattr__(name: str) -> Any:
-    if name != "export_agent":
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from playsense.agents.export import export_agent  # It needs torch, and playing does not.
-
-    return export_agent
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
