@@ -20,20 +20,23 @@ def gymnasium_grey(images: Tensor) -> Tensor:
 
 def opencv_grey(images: Tensor) -> Tensor:
     """As `cv2.COLOR_RGB2GRAY`, whose 15-bit weights float32 holds exactly."""
-    weights = torch.tensor([[9798], [19235], [3735]]) / 2**15
-    return ((images.float() @ weights)[..., 0] + 0.5).to(torch.uint8)
+    weights = torch.tensor([[9798, 19235, 3735]]) / 2**15
+    grey = weights @ images.flatten(1, 2).transpose(1, 2).float()
+    return (grey + 0.5).to(torch.uint8).reshape(-1, *images.shape[1:3])
 
 
 def area_resize(source: tuple[int, ...], target: tuple[int, ...]) -> Callable[[Tensor], Tensor]:
     """Return `cv2.INTER_AREA` from one shape to another, as two matrix products."""
     down, across = _area_weights(source, target, 0), _area_weights(source, target, 1).T
+    channels = math.prod(source[2:])
     is_halving = source[:2] == (2 * target[0], 2 * target[1])  # Only then do halves round up.
 
     def resize(images: Tensor) -> Tensor:
         # Many sums end in just a half. In float32, each runtime would round them its own way.
         rows = down @ images.flatten(2).double()
-        planes = rows.reshape(-1, target[0], source[1], math.prod(source[2:])).transpose(2, 3)
-        pixels = (planes @ across).float().transpose(2, 3).reshape(-1, *target)
+        lines = rows.reshape(-1, source[1], channels).transpose(1, 2).reshape(-1, source[1])
+        pixels = (lines @ across).float().reshape(-1, channels, target[1]).transpose(1, 2)
+        pixels = pixels.reshape(-1, *target)
         return (pixels + 0.5 if is_halving else pixels.round()).to(torch.uint8)
 
     return resize

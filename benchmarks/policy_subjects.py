@@ -1,0 +1,115 @@
+"""What benchmarks/policies.py times: each policy, its twin in torch, and real observations.
+
+A twin is built from the classes that trained the policy. Its weights are random, which time alike.
+"""
+
+import itertools
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+import onnx
+import torch
+from two_backbones import TwoBackbones
+
+from hearing_plugin.tasks.episodes import play_episodes
+from onnx_policy import Policy
+from onnx_policy.exporter import export
+from onnx_policy.tensors import Arrays, zeros
+from onnx_policy.timing import durations
+from playsense import shipped
+from playsense.dqn.network import QNetwork
+from playsense.imitation.commands import command_heads
+from playsense.imitation.keypoints import Keypoints
+from playsense.imitation.network import Imitator
+from playsense.imitation.palette import Palette
+from playsense.imitation.senses import Sense
+from playsense.imitation.settings import ImitationSettings
+from playsense.soccer.demo import RECORDING
+from robocup_bridge import LearnedPlayer
+from robocup_bridge.decisions import read_decisions
+
+PAPER = "two-backbones"
+OBSERVATIONS = 256
+
+
+class Subject(NamedTuple):
+    name: str
+    path: Path
+    twin: torch.nn.Module
+    observations: Arrays
+
+    def batch(self, size: int) -> Arrays:
+        return {name: x[np.arange(size) % len(x)] for name, x in self.observations.items()}
+
+    def sizes_within(self, sizes: tuple[int, ...], seconds: float) -> list[int]:
+        """The batch sizes that the CPU should finish in this time."""
+        policy, batch = Policy(self.path, "cpu"), self.batch(1)
+        each = durations(lambda: policy(batch), 0).min()
+        return [size for size in sizes if size * each <= seconds]
+
+
+class Witness(Policy):
+    """A policy that keeps what it is shown."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, "cpu")
+        self.shown: list[Arrays] = []
+
+    def __call__(self, inputs: Any, players: Any = None) -> Arrays:
+        self.shown.append({name: inputs[name].copy() for name in self.inputs})
+        return super().__call__(inputs, players)
+
+    def observations(self) -> Arrays:
+        return {n: np.concatenate([x[n] for x in self.shown])[-OBSERVATIONS:] for n in self.inputs}
+
+
+def maze(policy: Policy) -> torch.nn.Module:
+    with gymnasium.make("playsense/Maze-v0", split="test") as env:
+        list(play_episodes(policy, env, count=12, seed=0))
+    blank = {name: torch.from_numpy(x) for name, x in zeros(policy.inputs, 1).items()}
+    return QNetwork(blank, len(policy.metadata["actions"]))
+
+
+def soccer(policy: Policy) -> torch.nn.Module:
+    decisions = list(itertools.islice(read_decisions(RECORDING), OBSERVATIONS))
+    player = LearnedPlayer(policy, decisions[0].side, decisions[0].team)
+    for decision in decisions:
+        player.decide(decision.see)
+    blank = {name: torch.from_numpy(x) for name, x in zeros(policy.inputs, 1).items()}
+    hues = torch.nn.functional.normalize(torch.randn(7, 3)).numpy()
+    keypoints = Keypoints(Palette(np.zeros(3, np.float32), hues), [(256, 256)] * 2)
+    heads = command_heads({"parameters": torch.rand(9, *policy.outputs["parameters"].shape)})
+    return Imitator({"keypoints": Sense(list(blank), keypoints)}, heads, blank, ImitationSettings())
+
+
+PLAY_AND_BUILD = {"maze": maze, "krislet": soccer}
+"""For each shipped policy, a function that lets it play for a while and returns its twin."""
+
+NAMES = (*PLAY_AND_BUILD, PAPER)
+
+
+def subject(name: str, folder: Path) -> Subject:
+    """Make ready what has this name. `folder` takes its files."""
+    torch.manual_seed(0)
+    source = "krislet" if name == PAPER else name
+    policy = Witness(shipped(source))
+    twin = PLAY_AND_BUILD[source](policy).eval()
+    observations, path = policy.observations(), folder / f"{name}.onnx"
+    example = {name: x[:1] for name, x in observations.items()}
+    if name == PAPER:
+        twin = TwoBackbones().eval()
+        export(twin, example, path)
+        return Subject(name, path, twin, observations)
+    export(twin, example, path, state={n: x[0] for n, x in zeros(policy.state, 1).items()})
+    sizes = weight_bytes(path), weight_bytes(policy.path)
+    if not np.isclose(*sizes, rtol=0.02):
+        raise SystemExit(f"The twin of {name} is out of date: the two have {sizes} bytes.")
+    return Subject(name, policy.path, twin, observations)
+
+
+def weight_bytes(path: Path) -> int:
+    graph = onnx.load(path).graph
+    constants = (attribute.t for node in graph.node for attribute in node.attribute)
+    return sum(map(len, {tensor.raw_data for tensor in (*graph.initializer, *constants)}))
