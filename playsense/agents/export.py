@@ -1,6 +1,7 @@
 """`export_agent`: from a trained model and its environment to a file that `doom play` takes."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -67,7 +68,7 @@ def export_agent(
     return proof
 
 
-def _write(agent: Agent, raw: Arrays, setup: GameSetup, sample: bool, path: Any) -> None:
+def _write(agent: Agent, raw: Arrays, setup: GameSetup, sample: bool, path: Path) -> None:
     first = as_tensors({name: array[:1] for name, array in raw.items()})
     try:
         example = {name: raw[name] for name in agent.inputs_read(first)}
