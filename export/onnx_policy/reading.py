@@ -36,7 +36,9 @@ def open_safely(model: bytes, path: Path, threads: int) -> ort.InferenceSession:
     """Return a CPU session, having read no other file."""
     try:
         if not _names_another_file(model):
-            return open_session(model, threads=threads)
+            session = open_session(model, threads=threads)
+            _decode_all_text(session)
+            return session
     except Exception as error:
         raise PolicyError(
             f"{path} is damaged, or is not an ONNX model that this ONNX Runtime can run.\n"
@@ -46,6 +48,12 @@ def open_safely(model: bytes, path: Path, threads: int) -> ort.InferenceSession:
         f"{path} keeps tensors in other files, which a policy may not read.\n"
         "Export the network with onnx_policy.exporter.export, which writes one whole file."
     )
+
+
+def _decode_all_text(session: ort.InferenceSession) -> None:
+    """Damaged text would otherwise raise only when it is first read."""
+    str(session.get_modelmeta().custom_metadata_map)
+    str([(node.name, node.shape) for node in (*session.get_inputs(), *session.get_outputs())])
 
 
 def _names_another_file(model: bytes) -> bool:

@@ -58,6 +58,13 @@ def test_a_file_cut_short_is_refused(policy_file, tmp_path, keep):
         Policy(tmp_path / "a.onnx")
 
 
+@pytest.mark.parametrize("word", [b"doom", b"audio", b"batch"])
+def test_a_file_with_damaged_text_is_refused(policy_file, tmp_path, word):
+    (tmp_path / "a.onnx").write_bytes(policy_file.read_bytes().replace(word, b"\xff" * len(word)))
+    with pytest.raises(PolicyError, match="damaged"):
+        Policy(tmp_path / "a.onnx")
+
+
 @pytest.mark.parametrize(
     ("properties", "message"),
     [
