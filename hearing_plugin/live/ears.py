@@ -7,6 +7,8 @@ import numpy as np
 import vizdoom
 from numpy.typing import NDArray
 
+from hearing_plugin import openal
+from hearing_plugin.acoustics.scene import Pose, Scene
 from hearing_plugin.hearing import Hearing
 from hearing_plugin.live.errors import MatchError
 from hearing_plugin.settings import SAMPLE_RATES
@@ -43,12 +45,35 @@ class HearingSetup:
     def of(cls, game: vizdoom.DoomGame, frame_skip: int, hearing: Hearing | None) -> Self | None:
         """Describe `hearing`, or else the game's own audio if that is on."""
         if hearing is not None:
-            emitters = [_described(emitter) for emitter in hearing.emitters]
-            return cls(sample_rate=hearing.sample_rate, tics=frame_skip, emitters=emitters)
+            options = asdict(hearing.settings)
+            return cls(
+                source="engine" if options.pop("engine_audio") else "ours",
+                sample_rate=options.pop("sample_rate"),
+                tics=frame_skip,
+                emitters=[_described(emitter) for emitter in hearing.emitters],
+                options=options,
+            )
         if game.is_audio_buffer_enabled():
             rate, tics = game.get_audio_sampling_rate(), game.get_audio_buffer_size()
             return cls(source="engine", sample_rate=rate, tics=tics)
         return None
+
+    def make(self, game: vizdoom.DoomGame, source: str) -> Hearing:
+        """Give a game that has not started this hearing, from "ours" or "engine"."""
+        if source == "engine":
+            hearing = Hearing(game, engine_audio=True, sample_rate=self.sample_rate)
+            game.set_audio_buffer_size(self.tics)  # The engine shifts all of it every tic.
+            return hearing
+        try:
+            emitters = [Emitter(**emitter) for emitter in self.emitters]
+            if all(_is_a_name(emitter.sound) for emitter in emitters):
+                return Hearing(game, emitters, sample_rate=self.sample_rate, **self.options)
+        except TypeError as error:
+            raise MatchError(f"The agent's hearing cannot be made: {error}.") from error
+        raise MatchError(
+            "The agent was trained with sounds of its author's own, which a policy does not hold.\n"
+            "Make that Hearing again, and call play(policy, game, hearing=hearing)."
+        )
 
     @property
     def samples(self) -> int:
@@ -75,58 +100,63 @@ class Ears:
         self, game: vizdoom.DoomGame, setup: HearingSetup, hearing: Hearing | None = None
     ) -> None:
         self._setup = setup
-        self._choices = _make(game, setup) if hearing is None else {"ours": hearing}
+        choices = _choices(game, setup) if hearing is None else [hearing]
+        self._choices = {_source_of(choice): choice for choice in choices}
         if hearing is not None and hearing.sample_rate != setup.sample_rate:
             raise MatchError(
                 f"The agent hears at {setup.sample_rate} Hz, and this Hearing has a sample_rate "
                 f"of {hearing.sample_rate}. Give it the agent's."
             )
+        self._made = choices if hearing is None else []
+        if "ours" in self._choices:
+            # Numba compiles or loads its kernels now, and not while the other players wait.
+            Scene(setup.sample_rate).render(Pose(0, 0, 0), 1)
         self.recent: NDArray[np.int16] = np.zeros((setup.samples, 2), np.int16)
-        self._at_least = setup.tics
 
     def tune_in(self, positions_are_hidden: bool) -> None:
         """Choose the source, which a joiner can do only once it has the host's rules."""
         self.source = "ours" if "ours" in self._choices and not positions_are_hidden else "engine"
         if self.source not in self._choices:
             lack, remedy = "never heard the engine's audio", "play an agent that did, such as duel"
-            if self._setup.source != "ours":
-                lack, remedy = "needs OpenAL for the engine's audio", "install it (libopenal1)"
+            if self._setup.source == "both" and not openal.is_installed():
+                lack, remedy = "needs OpenAL for the engine's audio", "install libopenal1"
             raise MatchError(
                 f"This game has +viz_nocheat, which rules our hearing out, and the agent {lack}.\n"
                 f"Remove +viz_nocheat from the host, or {remedy}."
             )
         self.hearing = self._choices[self.source]
+        self.restart()
 
     def restart(self) -> None:
-        """Begin an episode, whose first sound is that of standing still, as in `AddHearing`."""
+        """Begin an episode with the sound of standing still, as `AddHearing` does.
+
+        This is the slow call, which reads the map, so no decision has to wait for that.
+        """
         self.hearing.reset()
-        self._at_least = self._setup.tics
+        self.recent = self.hearing.listen(at_least=self._setup.tics)[-len(self.recent) :]
+
+    def close(self) -> None:
+        """Remove the files of the hearing that was made here."""
+        for hearing in self._made:
+            hearing.close()
 
     def listen(self, state: vizdoom.GameState) -> NDArray[np.int16]:
         """Return the sound since the last call, and add it to `recent`."""
-        audio = self.hearing.listen(state, at_least=self._at_least)
-        self._at_least = 0
+        audio = self.hearing.listen(state)
         self.recent = np.concatenate([self.recent, audio])[-len(self.recent) :]
         return audio
 
 
-def _make(game: vizdoom.DoomGame, setup: HearingSetup) -> dict[str, Hearing]:
+def _choices(game: vizdoom.DoomGame, setup: HearingSetup) -> list[Hearing]:
     """Return a `Hearing` for each source that the agent knows and this machine can give."""
-    choices = {}
-    if setup.source != "engine":
-        if not all(_is_a_name(emitter.get("sound")) for emitter in setup.emitters):
-            raise MatchError(
-                "The agent was trained with sounds of its author's own, which a policy does not "
-                "hold.\nMake that Hearing again, and call play(policy, game, hearing=hearing)."
-            )
-        try:
-            emitters = [Emitter(**emitter) for emitter in setup.emitters]
-            choices["ours"] = Hearing(
-                game, emitters, sample_rate=setup.sample_rate, **setup.options
-            )
-        except TypeError as error:
-            raise MatchError(f"The agent's hearing cannot be made: {error}.") from error
-    return choices
+    if setup.source != "both":
+        return [setup.make(game, setup.source)]
+    sources = ("ours", "engine") if openal.is_installed() else ("ours",)
+    return [setup.make(game, source) for source in sources]
+
+
+def _source_of(hearing: Hearing) -> str:
+    return "engine" if hearing.settings.engine_audio else "ours"
 
 
 def _described(emitter: Emitter) -> dict[str, Any]:

@@ -35,30 +35,31 @@ def launched(game: vizdoom.DoomGame, match: Match) -> Iterator[None]:
     with _unwinding_on_sigterm(), tempfile.TemporaryDirectory(prefix="playsense-") as folder:
         own_settings = game.get_doom_config_path()
         keep_settings_in(Path(folder), game, {"Player": {"name": match.name}})
+        log = Path(folder, "engine.log")
         try:
-            _start(game, match, Path(folder))
+            _start(game, match, log)
             yield
         except (*ENGINE_ERRORS, vizdoom.FileDoesNotExistException) as error:
-            raise MatchError(_explain(error, match)) from error
+            raise MatchError(_explain(error, match, log.read_text(errors="replace"))) from error
         finally:
             close_game(game)
             game.set_doom_config_path(own_settings)
 
 
-def _start(game: vizdoom.DoomGame, match: Match, folder: Path) -> None:
+def _start(game: vizdoom.DoomGame, match: Match, log: Path) -> None:
     """`init` lasts until every player has come, so it runs aside, where it can be cut short."""
-    log = folder / "engine.log"
+    marker = log.parent.name  # The settings file, which the engine is told of, is there too.
     with ThreadPoolExecutor(1) as aside:
         starting = None
         try:
             with _terminal_swapped_for(log):
                 starting = aside.submit(game.init)
-                while find_engine(folder.name) is None and not starting.done():
+                while find_engine(marker) is None and not starting.done():
                     wait([starting], _GLANCE_S / 10)
             _wait_for_players(starting, match, log)
         finally:
             while starting is not None and not starting.done():
-                kill_engine(folder.name)
+                kill_engine(marker)
                 wait([starting], _GLANCE_S)
     starting.result()
 
@@ -89,17 +90,18 @@ def _terminal_swapped_for(log: Path) -> Iterator[None]:
         yield
 
 
-def _explain(error: Exception, match: Match) -> str:
-    reason = " ".join(str(error).split())
-    if "BindToPort" in reason:
+def _explain(error: Exception, match: Match, said: str) -> str:
+    if "BindToPort" in said:
         return f"Port {match.port} is in use, or is not yours to open. Give another --port."
-    has_company = match.join is not None or (match.host or 1) > 1
-    if isinstance(error, vizdoom.ViZDoomUnexpectedExitException) and has_company:
+    if "synchronization aborted" in said:
         return (
-            f"The match did not start: its players had not all come after {match.wait} s, or one "
-            "left.\nStart them all, or allow longer with --wait."
+            f"The match's players had not all come after {match.wait} s.\n"
+            "Start them all, or allow longer with --wait."
         )
-    return f"The engine did not start: {reason}"
+    reason = str(error)
+    if isinstance(error, vizdoom.ViZDoomUnexpectedExitException) and said.strip():
+        reason = said.strip().splitlines()[-1]
+    return f"The engine did not start: {' '.join(reason.split())}"
 
 
 @contextlib.contextmanager

@@ -28,6 +28,7 @@ class Step(NamedTuple):
     observation: Observation
     buttons: list[Buttons]  # What was pressed in each tic, until the next observation.
     is_first: bool  # Of a life, an episode or a map.
+    tic: int  # Of the observation, counted over the whole match.
 
 
 class Tic(NamedTuple):
@@ -36,6 +37,8 @@ class Tic(NamedTuple):
     number: int  # Counted over the whole match. It jumps if a real-time game ran ahead.
     state: vizdoom.GameState
     audio: NDArray[np.int16] | None  # What the agent has heard since the last call.
+    frags: int
+    deaths: int
 
 
 class MatchInterrupted(KeyboardInterrupt):
@@ -130,7 +133,7 @@ class Loop:
             else:
                 self._decide(state, since)
         if self._on_tic is not None:
-            self._on_tic(Tic(tic, state, audio))
+            self._on_tic(Tic(tic, state, audio, self._score.own_frags, self._score.deaths))
 
     def _decide(self, state: vizdoom.GameState, since: float) -> None:
         self._held, self._held_until = self._pacer.buttons, self._score.tics + self._lag
@@ -139,7 +142,7 @@ class Loop:
         self._pacer.ask(observation, since)
         is_first = self._step is None
         self._end_step()
-        self._step = Step(observation, [], is_first)
+        self._step = Step(observation, [], is_first, self._score.tics)
 
     def _advance(self) -> None:
         game, score = self._game, self._score

@@ -52,6 +52,7 @@ def play(
         MatchInterrupted: A `KeyboardInterrupt`, with the `result` so far.
     """
     match = Match(**terms)
+    match.check()
     if isinstance(policy, str | os.PathLike):
         policy = Policy(policy, seed=match.seed)
     agent = PolicyAgent(policy) if isinstance(policy, Policy) else policy
@@ -62,12 +63,15 @@ def play(
     if game is None:
         game = vizdoom.DoomGame()
         is_arena = rules.choose_scenario(game, match, agent.setup.scenario)
-    if game.is_running():
-        _check_running(game, agent, match)
-    else:
-        _prepare(game, agent, match, is_arena)
-    observer = Observer(game, agent.setup, hearing)
-    with contextlib.nullcontext() if game.is_running() else launched(game, match):
+    with contextlib.ExitStack() as stack:
+        if game.is_running():
+            _check_running(game, agent, match)
+        else:
+            stack.callback(game.set_game_args, game.get_game_args())  # It may be played again.
+            _prepare(game, agent, match, is_arena)
+        observer = stack.enter_context(contextlib.closing(Observer(game, agent.setup, hearing)))
+        if not game.is_running():
+            stack.enter_context(launched(game, match))
         observer.start()
         rules.add_bots(game, match.bots)
         return Loop(game, agent, observer, match, on_step, on_tic).run()

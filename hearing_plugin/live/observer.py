@@ -43,6 +43,11 @@ class Observer:
         if self.ears:
             self.ears.tune_in(is_hidden)
 
+    def close(self) -> None:
+        """Remove temporary files."""
+        if self.ears:
+            self.ears.close()
+
     def forget(self) -> None:
         """Start the frame stack afresh."""
         self._frames.clear()

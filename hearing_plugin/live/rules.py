@@ -8,7 +8,7 @@ from pathlib import Path
 import vizdoom
 
 from hearing_plugin.live.errors import MatchError
-from hearing_plugin.live.scenario import Scenario, bundled, set_map
+from hearing_plugin.live.scenario import Scenario, bundled, maps_in, set_map
 from hearing_plugin.live.settings import TICS_PER_MINUTE, Match
 
 ARENA = "cig.wad"
@@ -21,7 +21,6 @@ DEATHMATCH = (
 
 def choose_scenario(game: vizdoom.DoomGame, match: Match, trained_on: Scenario | None) -> bool:
     """Give a new game its default scenario unless the match names one. Say if that is the arena."""
-    game.set_window_visible(False)
     if match.config is not None or match.wad is not None:
         return False
     if trained_on is not None and not _has_company(match):
@@ -37,20 +36,22 @@ def arrange(game: vizdoom.DoomGame, match: Match, is_arena: bool) -> None:
         config = _find(Path(match.config), ".cfg")
         if not game.load_config(str(config)):
             raise MatchError(f"ViZDoom could not read all of {config}. Mend the lines named above.")
-        game.set_window_visible(False)
+    game.add_game_args(match.game_args)
     if match.wad is not None:
-        game.set_doom_scenario_path(str(_find(Path(match.wad), ".wad")))
+        wad = _find(Path(match.wad), ".wad")
+        game.set_doom_scenario_path(str(wad))
+        if (maps := maps_in(wad)) and game.get_doom_map().lower() not in maps:
+            set_map(game, maps[0])
     if match.map is not None:
         set_map(game, match.map)
+        _check_map(game)
     if match.seed is not None:
         game.set_seed(match.seed)
-    if match.window:
-        game.set_window_visible(True)
+    game.set_window_visible(match.window)
     if is_arena or _has_company(match):
         game.set_episode_timeout(0)  # It would stop this player alone, and not the others.
         # The engine takes the last value that it is given, so the user's own arguments follow.
         game.set_game_args(f"{_network_arguments(match)} {game.get_game_args()}")
-    game.add_game_args(match.game_args)
 
 
 def add_bots(game: vizdoom.DoomGame, count: int) -> None:
@@ -63,6 +64,17 @@ def add_bots(game: vizdoom.DoomGame, count: int) -> None:
         raise MatchError(f"{roster} has only {len(names)} bots. Give fewer with --bots.")
     for name in names[:count]:
         game.send_game_command(f"addbot {name.decode()}")
+
+
+def _check_map(game: vizdoom.DoomGame) -> None:
+    """For a map that it does not find, the engine would play another, and not say so."""
+    if {"-file", "-iwad"} & set(game.get_game_args().split()):
+        return  # It has more WADs than the two that it can be asked for.
+    wads = game.get_doom_scenario_path(), game.get_doom_game_path() or bundled("freedoom2.wad")
+    maps = [name for wad in wads if wad and Path(wad).exists() for name in maps_in(Path(wad))]
+    if game.get_doom_map().lower() not in maps:
+        some = ", ".join(maps[:2])
+        raise MatchError(f"The game has no map {game.get_doom_map()}. Give one such as {some}.")
 
 
 def _has_company(match: Match) -> bool:

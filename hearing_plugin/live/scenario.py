@@ -1,5 +1,6 @@
 """The map and the rules that a policy was trained on."""
 
+import itertools
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Self
 import vizdoom
 
 from hearing_plugin.live.errors import MatchError
+from hearing_plugin.wads.archives import entries
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,13 @@ def bundled(name: str) -> Path | None:
     folders = Path(vizdoom.scenarios_path), Path(vizdoom.install_path)
     files = {file.name.lower(): file for folder in folders for file in folder.iterdir()}
     return files.get(name.lower())
+
+
+def maps_in(wad: Path) -> list[str]:
+    """Return the names of the maps in a WAD or a PK3, in lower case."""
+    lumps = [entry.path for entry in entries(wad)]
+    marked = [name for name, after in itertools.pairwise(lumps) if after in ("things", "textmap")]
+    return marked + [Path(name).stem for name in lumps if name.startswith("maps/")]
 
 
 def set_map(game: vizdoom.DoomGame, name: str) -> None:

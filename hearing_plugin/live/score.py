@@ -66,6 +66,11 @@ class Scorer:
         self.update()
 
     @property
+    def own_frags(self) -> int:
+        """Those of the player that this game controls."""
+        return self.frags[self._me]
+
+    @property
     def map_has_changed(self) -> bool:
         """Whether the game's clock has gone back since the last update."""
         return self._game.get_episode_time() < self._map_tic
@@ -93,7 +98,7 @@ class Scorer:
             median, p99 = np.round(1000 * np.percentile(latencies, [50, 99]), 3).tolist()
         others = [(n, frags) for n, frags in self.frags.most_common() if n != self._me]
         return Result(
-            frags=self.frags[self._me],
+            frags=self.own_frags,
             deaths=self.deaths,
             tics=self.tics,
             episodes=self.episodes,

@@ -2,7 +2,9 @@
 
 from collections.abc import Collection
 
+import numpy as np
 import vizdoom
+from numpy.typing import NDArray
 
 from hearing_plugin.live.process import find_engine
 
@@ -43,6 +45,15 @@ def guess(screen_shape: tuple[int, ...]) -> dict[str, str]:
             if shape(resolution, screen_format) == screen_shape[-3:]:
                 return {"resolution": resolution, "screen_format": screen_format}
     return {}
+
+
+def to_rgb(buffer: NDArray[np.uint8], screen_format: str) -> NDArray[np.uint8]:
+    """Return a screen buffer as (height, width, 3). Palette indices come out as greys."""
+    if buffer.ndim == 2:
+        return np.stack([buffer] * 3, axis=-1)
+    if screen_format.startswith("C"):
+        buffer, screen_format = np.moveaxis(buffer, 0, -1), screen_format.replace("C", "")
+    return buffer[..., [screen_format.index(colour) for colour in "RGB"]]
 
 
 def rendered_by(game: vizdoom.DoomGame) -> list[str]:

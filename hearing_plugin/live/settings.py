@@ -52,7 +52,8 @@ class Match:
     wait: int = 300
     """Seconds to wait for the other players to join."""
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
+        """Raise `MatchError` for terms that make no sense."""
         ranges = {
             "host": (1, MAX_PLAYERS),
             "port": (1, 65_535),

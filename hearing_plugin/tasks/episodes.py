@@ -61,6 +61,7 @@ def play_episodes(
     _check_fit(policy, env)
     for index in range(count):
         observation, info = env.reset(seed=None if index else seed)
+        policy.reset()
         action, terminated, truncated = None, False, False
         while True:
             if on_step is not None:

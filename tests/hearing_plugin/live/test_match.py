@@ -1,0 +1,106 @@
+import threading
+
+import psutil
+import pytest
+import vizdoom
+
+from hearing_plugin import HearingError, play
+from hearing_plugin.live.loop import MatchInterrupted
+from hearing_plugin.tasks.udmf import PLAYER_START, Room, Thing, map_wad
+
+
+def test_a_seed_fixes_a_lockstep_match_and_each_life_starts_afresh(witness, folder):
+    agents = witness(), witness()
+    first, again = (play(a, bots=3, lockstep=True, minutes=0.5, seed=1) for a in agents)
+    assert first[:5] == again[:5]
+    assert first.others == again.others
+    assert sorted(other.name for other in first.others) == ["MacGyver", "McClane", "Rambo"]
+    assert (first.tics, first.ending, first.late) == (1050, "time limit", 0)
+    assert 1 < first.deaths <= len(agents[0].lives) <= first.deaths + 1
+    assert not any(life[0]["last_action"].any() for life in agents[0].lives)
+    assert not list(folder.iterdir())
+
+
+def test_it_respawns_by_itself_where_the_rules_do_not_force_that(witness):
+    result = play(witness(), lockstep=True, minutes=0.5, seed=1, game_args="+sv_forcerespawn 0")
+    assert result.frags == -result.deaths < -1  # Alone, it blows itself up.
+
+
+def test_a_frag_limit_ends_the_match(witness):
+    result = play(witness(), bots=7, lockstep=True, frag_limit=2, seed=1)
+    assert (result.ending, result.others[0].frags) == ("frag limit", 2)
+
+
+def test_a_scenario_is_played_for_its_episodes(witness):
+    agent = witness(buttons=["MOVE_LEFT"])
+    result = play(agent, config="BASIC", lockstep=True, episodes=3)
+    assert (result.episodes, len(agent.lives), result.ending) == (3, 3, "episode limit")
+    assert result.reward == pytest.approx(-900, abs=60)  # It never fires, and each tic costs 1.
+
+
+def test_a_users_game_can_be_played_again_and_a_wad_starts_on_its_own_map(witness, tmp_path):
+    room = Room([(-99, -99), (-99, 99), (99, 99), (99, -99)])
+    wad = tmp_path / "my map.wad"
+    wad.write_bytes(map_wad([room], [Thing(PLAYER_START, 7, 0)]).replace(b"MAP01", b"MAP09"))
+    game, agent = vizdoom.DoomGame(), witness(game_variables=["POSITION_X"])
+    for _ in range(2):
+        play(agent, game, wad=wad, lockstep=True, minutes=0.001, game_args="+sv_cheats 1")
+        assert (game.is_running(), game.get_game_args()) == (False, "")
+    assert [life[0]["gamevariables"][0] for life in agent.lives] == [7, 7]
+
+
+def test_a_lag_holds_each_action_back(witness):
+    steps = []
+    play(witness(), lockstep=True, lag=1, minutes=0.01, on_step=steps.append)
+    held, *new = steps[2].buttons
+    assert held == steps[1].buttons[-1] != new[0] == new[1] == new[2]
+
+
+def test_a_late_decision_repeats_the_last_action_and_the_game_goes_on(witness):
+    agent, steps, released = witness(), [], threading.Event()
+
+    def decide(observation):
+        if any(step.buttons[-1][2] for step in steps):
+            assert released.wait(60)  # Only a game that goes on can release it.
+        return [0, 1, 3]
+
+    def on_step(step):
+        steps.append(step)
+        if sum(each.buttons[-1][2] == 3 for each in steps) == 8:
+            released.set()
+            raise KeyboardInterrupt
+
+    agent.decide = decide
+    with pytest.raises(MatchInterrupted) as interruption:
+        play(agent, minutes=1, on_step=on_step)
+    assert interruption.value.result.late >= 5
+    assert all(row == [0, 1, 3] for step in steps[-5:] for row in step.buttons)
+
+
+def test_a_match_with_bots_alone_opens_no_port(witness, engines):
+    sockets = []
+
+    def look(step):
+        sockets.append([psutil.Process(pid).net_connections("inet") for pid in engines()])
+
+    play(witness(), bots=1, lockstep=True, minutes=0.001, on_step=look)
+    assert sockets == [[[]]]
+
+
+@pytest.mark.parametrize(
+    ("terms", "cause"),
+    [
+        ({"bots": 16}, "--bots must be from 0 to 15"),
+        ({"minutes": float("nan")}, "--minutes"),
+        ({"join": "127.0.0.1", "bots": 1}, "for the host"),
+        ({"join": "127.0.0.1 +quit"}, "HOST:PORT"),
+        ({"name": "two\nlines"}, "Give a name"),
+        ({"map": "map01;quit"}, "no map's name"),
+        ({"map": "map77"}, "map77"),
+        ({"wad": "absent.wad"}, "no file absent.wad"),
+        ({"game_args": "+viz_nocheat 1"}, "hides the agent's depth"),
+    ],
+)
+def test_a_mistake_is_refused_by_name(witness, terms, cause):
+    with pytest.raises(HearingError, match=cause):
+        play(witness(buffers=["depth"]), **{"minutes": 0.01, **terms})
