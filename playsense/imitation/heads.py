@@ -44,13 +44,24 @@ class Choice(Head):
 
 
 class Flags(Head):
-    """The probability of each of `size` things that are so or not. A target is 0 to 1 for each."""
+    """The probability of each of `size` things that are so or not. A target is 0 to 1 for each.
+
+    Args:
+        prior: How often one is so. A rare thing is learned much sooner if it starts out as rare.
+    """
+
+    def __init__(
+        self, size: int, *, prior: float = 0.5, weight: float = 1.0, reads: str | None = None
+    ) -> None:
+        super().__init__(size, weight=weight, reads=reads)
+        self.offset = math.log(prior / (1 - prior))
 
     def forward(self, scores: Tensor) -> Tensor:
-        return scores.sigmoid()
+        return (scores + self.offset).sigmoid()
 
     def losses(self, scores: Tensor, wanted: Tensor) -> Tensor:
-        return functional.binary_cross_entropy_with_logits(scores, wanted, reduction="none")
+        logits = scores + self.offset
+        return functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none")
 
 
 class Amounts(Head):

@@ -56,15 +56,20 @@ class Learner:
     def _batches(self, lessons: Lessons) -> Iterator[Tensor]:
         """Yield the rows of windows, (steps, windows).
 
-        Half are uniform, and half go by how wrong the amounts still are, so that rare ones are
-        learned. A wrong choice earns no extra turns: it is often the expert's own slip.
+        Windows are drawn by their steps' weights. Beyond that, half are uniform, and half go by how
+        wrong the amounts still are, so that rare ones are learned. A wrong choice earns no extra
+        turns: it is often the expert's own slip.
         """
         settings = self.settings
         steps = min(settings.window, len(lessons)) if settings.memory_units else 1
         windows = max(1, settings.batch_size // steps)
         while True:
-            wrongness = lessons.notes["wrongness"][: len(lessons)].unfold(0, steps, 1).mean(dim=1)
-            drawn = torch.multinomial(wrongness + wrongness.mean(), _BATCHES_A_DRAW * windows, True)
+            weight, wrongness = (
+                lessons.notes[name][: len(lessons)].unfold(0, steps, 1).mean(dim=1)
+                for name in ("weight", "wrongness")
+            )
+            chances = weight * (wrongness + wrongness.mean())
+            drawn = torch.multinomial(chances, _BATCHES_A_DRAW * windows, replacement=True)
             for starts in drawn.split(windows):
                 yield starts + torch.arange(steps)[:, None]
 
@@ -74,11 +79,13 @@ class Learner:
         before = notes["memory"][(windows[0] - 1).clamp(min=0)]
         scores, memories = self.imitator.unroll(features, notes["is_first"][windows], before)
 
+        weights = notes["weight"][windows]
+        weights = (weights / weights.mean(dim=0)).flatten()  # The draw has seen to the rest.
         total, wrongness = torch.zeros(()), torch.zeros(len(rows))
         for name, head in self.imitator.heads.items():
             each = head.losses(scores[name], lessons.targets[name][rows]).reshape(len(rows), -1)
             each = each.sum(dim=1)
-            loss = (each * notes["weight"][rows]).mean()
+            loss = (each * weights).mean()
             total = total + head.weight * loss
             if isinstance(head, Amounts) and head.reads is None:
                 wrongness += each.detach()

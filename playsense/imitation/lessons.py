@@ -14,7 +14,7 @@ class Episode(NamedTuple):
 
     features: Mapping[str, Tensor]  # From `Imitator.sense`.
     targets: Mapping[str, Tensor]  # By head.
-    weights: Tensor | None = None  # Of each step in the loss. They should average about 1.
+    weights: Tensor | None = None  # How much each step matters, beside the others.
 
 
 class Lessons:

@@ -78,15 +78,17 @@ class _Crop(nn.Module):
 class _Columns(nn.Module):
     def __init__(self, channels: int, height: int) -> None:
         super().__init__()
-        convolutions = (
-            nn.Conv2d(channels, 16, 4, stride=2, padding=1, bias=False),
+        self.layers = nn.Sequential(
+            nn.Conv2d(channels, 16, 4, stride=2, padding=1),
+            nn.ReLU(inplace=True),
             nn.Conv2d(16, 32, 3, stride=2, padding=1, bias=False),
+            nn.BatchNorm2d(32),
+            nn.ReLU(inplace=True),
             nn.Conv2d(32, 32, ((height // 2 + 1) // 2, 3), padding=(0, 1), bias=False),
+            nn.BatchNorm2d(32),
+            nn.ReLU(inplace=True),
         )
-        self.layers = nn.Sequential()
-        for layer in convolutions:
-            self.layers.extend([layer, nn.BatchNorm2d(layer.out_channels), nn.ReLU(inplace=True)])
 
     def forward(self, pixels: Tensor) -> Tensor:
-        seen: Tensor = self.layers(pixels.permute(0, 3, 1, 2).float() / 64 - 1)
+        seen: Tensor = self.layers(pixels.float().div_(32).sub_(1.5).permute(0, 3, 1, 2))
         return seen.flatten(2).transpose(1, 2)
