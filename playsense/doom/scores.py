@@ -42,7 +42,7 @@ def evaluate(
     on_step: Callable[[Step], None] | None = None,
 ) -> Score:
     """Play the policy at `path` on test maps, and score it."""
-    policy = Policy(path)
+    policy = Policy(path, seed=seed)
     with task.make("test", **options_for(policy)) as env:
         played = play_episodes(policy, env, episodes, seed, on_step)
         label = "Muted" if task.mute else "Playing"

@@ -1,4 +1,4 @@
-"""Which task to play, as the options that the `doom` commands share."""
+"""Which task to play, as the options that the `doom` commands share, and how to imitate."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -6,6 +6,10 @@ from typing import Any, Literal
 import gymnasium
 
 from hearing_plugin import TASKS
+from playsense.imitation.settings import ImitationSettings
+
+DUEL_LEARNER = ImitationSettings(updates=12_000, memory_units=64, window=8)
+RECORDING_LEARNER = ImitationSettings(updates=3_000)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,36 +1,13 @@
-"""`playsense doom ...`"""
+"""`playsense doom eval`"""
 
 import contextlib
-import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from playsense.cli.arguments import PolicyArgument, require_at_least, require_writable
 from playsense.cli.command import Command, Report, table
 from playsense.doom.settings import TaskSettings
-from playsense.dqn.settings import DQNSettings
 from playsense.policies import locate
-
-
-@dataclass(frozen=True, kw_only=True)
-class Train(Command):
-    """Train an agent by deep Q-learning, and export its policy. Run it again to resume."""
-
-    out: Path = Path("runs/maze")
-    """The run's folder, for its config, TensorBoard curves, checkpoint and policy.onnx."""
-    task: TaskSettings = field(default_factory=TaskSettings)
-    learner: DQNSettings = field(default_factory=DQNSettings)
-
-    def run(self) -> Report:
-        self.learner.check()
-
-        from playsense.doom.runs import train_run
-
-        started = time.perf_counter()
-        policy = train_run(self.task, self.learner, self.out)
-        seconds = round(time.perf_counter() - started, 1)
-        data = {"policy": str(policy), "steps": self.learner.steps, "seconds": seconds}
-        return Report(data, table(list(data.items())))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +43,3 @@ class Eval(Command):
             ("episodes", "success", "mean tics"), (self.episodes, *score.cells()), strict=True
         )
         return Report(score._asdict(), table(list(rows)))
-
-
-COMMANDS = {"train": Train, "eval": Eval}

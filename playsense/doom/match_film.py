@@ -1,0 +1,52 @@
+"""A video of a live match: what the agent sees and hears, and its score."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import vizdoom
+from PIL import Image, ImageDraw, ImageFont
+
+from hearing_plugin import openal
+from hearing_plugin.live.agents import PolicyAgent
+from hearing_plugin.live.ears import HearingSetup
+from hearing_plugin.live.loop import Tic
+from hearing_plugin.live.screen import to_rgb
+from playsense.doom.teacher import OWN_HEARING
+from playsense.video import VideoWriter
+
+HEIGHT = 480
+
+
+@contextlib.contextmanager
+def filming_match(path: Path, agent: PolicyAgent) -> Iterator[Callable[[Tic], None]]:
+    """Yield an `on_tic` that films an agent. A deaf one is lent hearing, for the film alone."""
+    lent = HearingSetup(source="engine") if openal.is_installed() else OWN_HEARING
+    hearing = agent.setup.hearing or lent
+    agent.setup = setup = replace(agent.setup, hearing=hearing)
+    samples_per_tic = hearing.sample_rate // vizdoom.DEFAULT_TICRATE
+    font = ImageFont.load_default(18)
+    filmed = None
+
+    def film(tic: Tic) -> None:
+        nonlocal filmed
+        view = Image.fromarray(to_rgb(tic.state.screen_buffer, setup.screen_format))
+        width = round(view.width * HEIGHT / view.height / 2) * 2
+        view = view.resize((width, HEIGHT), Image.Resampling.NEAREST)
+        score = f"frags {tic.frags}   deaths {tic.deaths}"
+        ImageDraw.Draw(view).text(
+            (12, 8), score, "white", font, stroke_width=1, stroke_fill="black"
+        )
+
+        # A real-time game may have run ahead. Its picture stands still for those tics.
+        tics, filmed = 1 if filmed is None else tic.number - filmed, tic.number
+        assert tic.audio is not None
+        samples = tics * samples_per_tic
+        audio = np.pad(tic.audio, ((samples, 0), (0, 0)))[len(tic.audio) :]
+        for sound in audio.reshape(tics, samples_per_tic, 2):
+            video.write(np.asarray(view), sound)
+
+    with VideoWriter(path, vizdoom.DEFAULT_TICRATE, hearing.sample_rate) as video:
+        yield film

@@ -1,0 +1,52 @@
+"""Recording a match that a person or the teacher plays."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import vizdoom
+
+from hearing_plugin.live.agents import Agent, Person
+from hearing_plugin.live.loop import Step
+from hearing_plugin.live.match import play
+from hearing_plugin.live.rules import ARENA
+from hearing_plugin.live.scenario import Scenario
+from hearing_plugin.live.score import Result
+from hearing_plugin.live.settings import Match
+from playsense.doom.recording import Recorder
+from playsense.doom.teacher import DUEL, OWN_HEARING, Teacher
+
+BOTS = 7
+TEACHER = replace(DUEL, hearing=OWN_HEARING)
+PERSON = replace(
+    TEACHER,
+    buttons=[*DUEL.buttons, "TURN_LEFT", "TURN_RIGHT", "USE"],
+    render=["weapon", "crosshair", "hud", "minimal_hud", "effects_sprites", "screen_flashes"],
+)
+
+
+def record(
+    recorder: Recorder, match: Match, resolution: str, on_step: Callable[[Step], None]
+) -> Result:
+    """Let the recorder's player play. Unless the match names a scenario, it is in the arena."""
+    has_guests = bool(match.host or match.join)
+    if match.config is None and match.wad is None:
+        match = replace(match, wad=Path(ARENA), bots=match.bots or (0 if has_guests else BOTS))
+    game = vizdoom.DoomGame()
+    agent: Agent
+    if recorder.player == "teacher":
+        agent = teacher = Teacher(game, TEACHER)
+        hearing = teacher.hearing
+        match = replace(match, lockstep=match.lockstep or not (has_guests or match.window))
+    else:
+        agent, hearing = Person(replace(PERSON, resolution=f"RES_{resolution.upper()}")), None
+        game.set_sound_enabled(True)
+        game.add_game_args("+snd_efx 0")  # With its effects on, OpenAL Soft 1.19 aborts the engine.
+
+    def keep(step: Step) -> None:
+        if recorder.setup is None:  # Only a running game knows its scenario.
+            recorder.setup = replace(agent.setup, scenario=Scenario.of(game))
+        recorder.add(step)
+        on_step(step)
+
+    return play(agent, game, hearing=hearing, on_step=keep, **asdict(match))

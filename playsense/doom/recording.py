@@ -1,0 +1,139 @@
+"""Doom recordings: a file for each life, with every observation and button as it was."""
+
+import json
+import os
+import secrets
+import time
+import zipfile
+import zlib
+from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hearing_plugin.live.game_setup import GameSetup
+from hearing_plugin.live.loop import Step
+from onnx_policy.files import replacing
+from playsense.errors import UsageError
+
+FORMAT_VERSION = 1
+FILE_BYTES = 2**28  # A longer life goes on in the next file, which keeps memory flat.
+MAX_FILE_BYTES = 4 * FILE_BYTES
+
+
+class Recording(NamedTuple):
+    """One file. Each array has a row for each step, but `buttons`, which has one for each tic."""
+
+    setup: GameSetup
+    player: str  # "person" or "teacher".
+    observations: dict[str, NDArray[Any]]
+    tics: NDArray[np.int64]  # How long each step lasted.
+    buttons: NDArray[np.float64]
+
+    def mean_buttons(self) -> NDArray[np.float64]:
+        """Return each step's buttons, averaged over its tics."""
+        return np.add.reduceat(self.buttons, np.cumsum(self.tics) - self.tics) / self.tics[:, None]
+
+
+class Recorder:
+    """Writes the steps of a match to new files in a folder. Use it in a `with` block.
+
+    Attributes:
+        setup: To be given before the first step.
+        files, steps: How many have been recorded.
+    """
+
+    def __init__(self, folder: Path, player: str) -> None:
+        self.files = self.steps = 0
+        self.player = player
+        self.setup: GameSetup | None = None
+        self._stem = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+        self._life: list[Step] = []
+        self._writer = ThreadPoolExecutor(1)  # Compressing a life takes longer than a tic.
+        self._writing: list[Future[None]] = []
+
+    def add(self, step: Step) -> None:
+        """Keep one more step."""
+        step_bytes = sum(array.nbytes for array in step.observation.values())
+        if step.is_first or len(self._life) * step_bytes > FILE_BYTES:
+            self._flush()
+        self._life.append(step)
+        self.steps += 1
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with self._writer:
+            self._flush()
+            self._wait_for(self._writing)
+
+    def _flush(self) -> None:
+        life, self._life = self._life, []
+        if life:
+            assert self.setup is not None
+            self.files += 1
+            path = Path(f"{self._stem}-{self.files:04}.npz")
+            self._writing.append(self._writer.submit(_write, path, self.setup, self.player, life))
+            self._wait_for(self._writing[:-2])
+
+    def _wait_for(self, writes: list[Future[None]]) -> None:
+        for write in list(writes):
+            self._writing.remove(write)
+            write.result()
+
+
+def _write(path: Path, setup: GameSetup, player: str, life: list[Step]) -> None:
+    about = {"format_version": FORMAT_VERSION, "player": player, "setup": setup.metadata()}
+    arrays = {name: np.stack([step.observation[name] for step in life]) for name in setup.inputs()}
+    arrays["tics"] = np.array([len(step.buttons) for step in life], np.int64)
+    arrays["buttons"] = np.concatenate([step.buttons for step in life], dtype=np.float64)
+    with replacing(path) as draft:
+        np.savez_compressed(draft, allow_pickle=False, about=json.dumps(about), **arrays)
+
+
+def find_recordings(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """Return the files that these files and folders stand for."""
+    files = []
+    for path in map(Path, paths):
+        found = sorted(path.rglob("*.npz")) if path.is_dir() else [path] * path.exists()
+        found = [file for file in found if not file.parent.name.startswith(".draft-")]
+        if not found:
+            raise UsageError(f"There is no recording at {path}. Make one: playsense doom record")
+        files += found
+    return files
+
+
+def read_recording(path: Path) -> Recording:
+    """Return a file's contents, checked."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
+                raise ValueError("it is larger than any that the recorder writes")
+        with np.load(path) as file:
+            about = json.loads(file["about"].item())
+            if about["format_version"] <= FORMAT_VERSION:
+                return _parse(about, file)
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise UsageError(
+            f"{path} is damaged, or is not a Doom recording: {error}\n"
+            "Leave it out, and give files from: playsense doom record"
+        ) from error
+    raise UsageError(f"{path} is from a newer playsense. Upgrade to read it.")
+
+
+def _parse(about: dict[str, Any], file: np.lib.npyio.NpzFile) -> Recording:
+    setup, tics, buttons = GameSetup.parse(about["setup"]), file["tics"], file["buttons"]
+    observations = {name: file[name] for name in setup.inputs()}
+    for name, spec in setup.inputs().items():
+        if (observations[name].shape, observations[name].dtype) != (
+            (len(tics), *spec.shape),
+            spec.dtype,
+        ):
+            raise ValueError(f"its {name} is not as its set-up says")
+    if tics.min() < 1 or buttons.shape != (tics.sum(), len(setup.buttons)):
+        raise ValueError("its buttons do not match its steps")
+    return Recording(setup, about["player"], observations, tics, buttons)
