@@ -98,6 +98,14 @@ class Hearing:
             raise HearingError("Nothing has been heard yet. Call listen() before sources().")
         return self._renderer.scene.sources(self.pose)
 
+    def walls(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Return the lines that now stand in sound's way, (n, 4), and the opacity of each.
+
+        A wall's is infinite, and that of a door's face goes from 1 to 0 as it opens.
+        """
+        walls = self._renderer.scene.geometry.walls
+        return walls.lines[walls.opacity > 0], walls.opacity[walls.opacity > 0]
+
     @property
     def emitters(self) -> tuple[Emitter, ...]:
         """What there is to hear. Assign the same sounds, in order, at new places to move them."""

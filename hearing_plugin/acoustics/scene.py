@@ -55,6 +55,7 @@ class Scene:
 
     Attributes:
         voices: What is playing.
+        geometry: The floor plan.
         block_size: The samples in 1/35 s.
     """
 
@@ -69,7 +70,7 @@ class Scene:
         self.block_size = sample_rate // BLOCKS_PER_SECOND
         self._head = measured_head(sample_rate) if head else no_head()
         self._has_walls, self._has_reverb = walls, reverb
-        self._room = self._obstacles = Geometry(np.empty((0, 4)))
+        self.geometry = self._obstacles = Geometry(np.empty((0, 4)))
         memory = self._head.taps.shape[2] + self._head.longest_lag - 1
         self._sounding = binaural.Sounding(
             self.voices.table, np.zeros(1, ARRIVAL), np.zeros((1, memory), np.float32)
@@ -79,7 +80,7 @@ class Scene:
 
     def set_geometry(self, geometry: Geometry) -> None:
         """Take up another floor plan, or the same one after its doors have moved."""
-        self._room = geometry
+        self.geometry = geometry
         if self._has_walls:
             self._obstacles = geometry
             self._search = new_search(len(self._paths), geometry.sightlines)
@@ -105,7 +106,7 @@ class Scene:
 
     def reverberation_time(self, pose: Pose) -> float:
         """Return the seconds in which an echo loses 60 dB at `pose`."""
-        return float(self._time_room.call(self._room.walls, (float(pose.x), float(pose.y))))
+        return float(self._time_room.call(self.geometry.walls, (float(pose.x), float(pose.y))))
 
     def sources(self, pose: Pose) -> list[Source]:
         """Return how each voice reaches a listener at `pose`, the oldest first."""

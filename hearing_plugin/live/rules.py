@@ -10,6 +10,7 @@ import vizdoom
 from hearing_plugin.live.errors import MatchError
 from hearing_plugin.live.scenario import Scenario, bundled, maps_in, set_map
 from hearing_plugin.live.settings import TICS_PER_MINUTE, Match
+from hearing_plugin.wads.loaded import loaded_files
 
 ARENA = "cig.wad"
 DEATHMATCH = (
@@ -68,10 +69,9 @@ def add_bots(game: vizdoom.DoomGame, count: int) -> None:
 
 def _check_map(game: vizdoom.DoomGame) -> None:
     """For a map that it does not find, the engine would play another, and not say so."""
-    if {"-file", "-iwad"} & set(game.get_game_args().split()):
-        return  # It has more WADs than the two that it can be asked for.
-    wads = game.get_doom_scenario_path(), game.get_doom_game_path() or bundled("freedoom2.wad")
-    maps = [name for wad in wads if wad and Path(wad).exists() for name in maps_in(Path(wad))]
+    if "-iwad" in game.get_game_args().split():
+        return  # That overrules the WAD that it can be asked for.
+    maps = [name for wad in reversed(loaded_files(game)) for name in maps_in(wad)]
     if game.get_doom_map().lower() not in maps:
         some = ", ".join(maps[:2])
         raise MatchError(f"The game has no map {game.get_doom_map()}. Give one such as {some}.")

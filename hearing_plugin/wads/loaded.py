@@ -21,6 +21,13 @@ def added_files(game: vizdoom.DoomGame) -> list[str]:
     return " ".join(lists).split()
 
 
+def loaded_files(game: vizdoom.DoomGame) -> list[Path]:
+    """Return the game's main WAD, then its scenario and the added files."""
+    named = game.get_doom_game_path()
+    main = _find(named, Path(named).name) if named else _find(*_DEFAULT_GAMES)
+    return [main, *map(_find, filter(None, [game.get_doom_scenario_path(), *added_files(game)]))]
+
+
 class Lumps:
     """The lumps of the engine's own file, the game's, the scenario's and any added ones.
 
@@ -30,12 +37,10 @@ class Lumps:
     """
 
     def __init__(self, game: vizdoom.DoomGame) -> None:
-        named = game.get_doom_game_path()
-        main = list(entries(_find(*([named, Path(named).name] if named else _DEFAULT_GAMES))))
-        self.family = next((_LANDMARKS[e.path] for e in main if e.path in _LANDMARKS), "doom")
-        others = filter(None, [game.get_doom_scenario_path(), *added_files(game)])
-        archives = [entries(_find("vizdoom.pk3")), main, *(entries(_find(n)) for n in others)]
-        self.in_order = list(itertools.chain(*(self._for_family(list(a)) for a in archives)))
+        archives = [list(entries(path)) for path in (_find("vizdoom.pk3"), *loaded_files(game))]
+        landmarks = (_LANDMARKS.get(entry.path) for entry in archives[1])
+        self.family = next(filter(None, landmarks), "doom")
+        self.in_order = [entry for archive in archives for entry in self._for_family(archive)]
         self._by_name = {name: entry for entry in self.in_order for name in _names(entry)}
 
     def get(self, name: str) -> Entry | None:
@@ -66,4 +71,4 @@ def _find(*names: str) -> Path:
     for name, folder, suffix in itertools.product(names, ("", vizdoom.install_path), ("", ".wad")):
         if (path := Path(folder, name + suffix)).exists():
             return path.absolute()
-    raise HearingError(f"The game's sounds are in {names[0]}, which is absent. Check its path.")
+    raise HearingError(f"The game is set to load {names[0]}, which is absent. Check its path.")
