@@ -6,6 +6,7 @@ It adds a table for the GPU if there is one. That needs a build of torch with CU
 """
 
 import functools
+import random
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -75,15 +76,17 @@ def graphed(twin: torch.nn.Module, batch: Arrays, state: Arrays) -> Call:
 
 
 def overhead(policy: Policy, batch: Arrays, seconds: float) -> float:
-    """The median difference, in microseconds, between a call and a bare one to its own session."""
+    """How many microseconds longer a call takes than a bare one to the policy's own session."""
     feed, names = batch | zeros(policy.state, 1), [x.name for x in policy.session.get_outputs()]
-    differences, deadline = [], time.perf_counter() + seconds
-    while (start := time.perf_counter()) < deadline:
-        policy(batch)
-        middle = time.perf_counter()
-        policy.session.run(names, feed)
-        differences.append(2 * middle - start - time.perf_counter())
-    return 1e6 * float(np.median(differences))
+    calls = functools.partial(policy, batch), functools.partial(policy.session.run, names, feed)
+    times: tuple[list[float], ...] = [], []
+    deadline = time.perf_counter() + 3 * seconds
+    while time.perf_counter() < deadline:
+        for turn in random.sample((0, 1), 2):  # The first of a pair can be 20 microseconds slower.
+            start = time.perf_counter()
+            calls[turn]()
+            times[turn].append(time.perf_counter() - start)
+    return 1e6 * float(np.median(np.subtract(*times)))
 
 
 def on_cpu(it: Subject, sizes: tuple[int, ...], seconds: float) -> Iterator[dict[str, str]]:
@@ -160,6 +163,9 @@ def main(
 ) -> None:
     """Time each way of running each policy for about this many seconds at each batch size."""
     torch.set_num_threads(1)
+    # Once a large block has been freed, glibc keeps memory between calls. Until then, torch would
+    # lose more than half of its time on the soccer views to page faults.
+    np.empty(30 << 20, np.uint8)
     with tempfile.TemporaryDirectory() as folder:
         subjects = [subject(name, Path(folder)) for name in names]
         with torch.inference_mode():

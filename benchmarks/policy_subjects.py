@@ -13,12 +13,16 @@ import onnx
 import torch
 from two_backbones import TwoBackbones
 
+import hearing_plugin
+from hearing_plugin.live.game_setup import GameSetup
 from hearing_plugin.tasks.episodes import play_episodes
 from onnx_policy import Policy
 from onnx_policy.exporter import export
 from onnx_policy.tensors import Arrays, zeros
 from onnx_policy.timing import durations
 from playsense import shipped
+from playsense.doom.settings import DUEL_LEARNER
+from playsense.doom.student import Student
 from playsense.dqn.network import QNetwork
 from playsense.imitation.commands import command_heads
 from playsense.imitation.keypoints import Keypoints
@@ -72,6 +76,11 @@ def maze(policy: Policy) -> torch.nn.Module:
     return QNetwork(blank, len(policy.metadata["actions"]))
 
 
+def duel(policy: Policy) -> torch.nn.Module:
+    hearing_plugin.play(policy, bots=7, minutes=1, lockstep=True, seed=0)
+    return Student(GameSetup.read(policy), DUEL_LEARNER, knows_last_action=True)
+
+
 def soccer(policy: Policy) -> torch.nn.Module:
     decisions = list(itertools.islice(read_decisions(RECORDING), OBSERVATIONS))
     player = LearnedPlayer(policy, decisions[0].side, decisions[0].team)
@@ -84,10 +93,10 @@ def soccer(policy: Policy) -> torch.nn.Module:
     return Imitator({"keypoints": Sense(list(blank), keypoints)}, heads, blank, ImitationSettings())
 
 
-PLAY_AND_BUILD = {"maze": maze, "krislet": soccer}
+PLAY_AND_BUILD = {"maze": maze, "duel": duel, "duel-deaf": duel, "krislet": soccer}
 """For each shipped policy, a function that lets it play for a while and returns its twin."""
 
-NAMES = (*PLAY_AND_BUILD, PAPER)
+NAMES = (*sorted(path.stem for path in shipped("maze").parent.glob("*.onnx")), PAPER)
 
 
 def subject(name: str, folder: Path) -> Subject:

@@ -21,7 +21,7 @@ MAX_SECONDS = 3600
 
 @dataclass(frozen=True, kw_only=True)
 class Export(Command):
-    """Write the policy of a `doom train` run from its latest checkpoint, finished or not."""
+    """Write the policy of a DQN run from its latest checkpoint, finished or not."""
 
     run_folder: Positional[Annotated[Path, arg(metavar="RUN_FOLDER")]]
     """The folder that `doom train --out` named."""

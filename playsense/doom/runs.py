@@ -51,8 +51,8 @@ def export_run(folder: Path, out: Path | None = None, fp16: bool = False) -> Pat
         learner.check()
     except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError) as error:
         raise UsageError(
-            f"{folder} holds no {CONFIG} of a run that this playsense can read.\n"
-            "Give the --out folder of: playsense doom train"
+            f"{folder} holds no {CONFIG} of a DQN run that this playsense can read.\n"
+            "Give the --out folder of `playsense doom train`. Imitation leaves no checkpoint."
         ) from error
     if not (folder / CHECKPOINT).exists():
         raise UsageError(f"{folder} holds no checkpoint yet. Let the training go on for longer.")
