@@ -15,6 +15,7 @@ from hearing_plugin.renderer import Renderer
 from hearing_plugin.settings import HearingSettings
 from hearing_plugin.sources.emitter import Emitter, as_emitters
 
+_STATES, _INTEGERS = (vizdoom.GameState, type(None)), (int, np.integer)
 _NOT_WITH_THE_ENGINES = (
     "With engine_audio=True the engine mixes the sound, so there are no emitters, walls or "
     "sources.\nUse game_sounds=True to hear the game through our acoustics."
@@ -45,6 +46,8 @@ class Hearing:
         self.samples_per_tic = self.sample_rate // vizdoom.DEFAULT_TICRATE
         self.pose = Pose(0, 0, 0)
         self._last: Moment | None = None
+        self._usual_step = 1
+        self.is_closed = False
 
         emitters = as_emitters(emitters)
         if game.is_running():
@@ -71,13 +74,21 @@ class Hearing:
         Returns:
             int16 of shape (tics * samples_per_tic, 2), left ear first.
         """
+        if self.is_closed:
+            raise HearingError("This Hearing has been closed. Make another before game.init().")
         if not self.game.is_running():
             raise HearingError("The game is not running. Call game.init() before listen().")
+        if not isinstance(state, _STATES) or not isinstance(at_least, _INTEGERS):
+            raise HearingError("Give listen() the game's state or nothing. at_least counts tics.")
         state = state or self.game.get_state()
         now, last, source = Moment.read(self.game, state, self.pose), self._last, self._source
         goes_on = last is not None and now.can_follow(last)
         began = last.tic if last and goes_on else self.game.get_episode_start_time()
-        elapsed = max(0, now.tic - began)
+        if not now.has_left_the_map:
+            elapsed = max(0, now.tic - began)
+            self._usual_step = elapsed or self._usual_step
+        else:  # The step's length is lost. It is taken to be like the one before.
+            elapsed = 0 if last and last.has_left_the_map else self._usual_step
         if isinstance(source, EngineAudio):
             audio = source.latest(state, max(elapsed, at_least))
         elif now.is_hidden:
@@ -88,7 +99,7 @@ class Hearing:
         else:
             if not goes_on:
                 source.restart()
-            audio = source.render(state, now.pose, elapsed, max(elapsed, at_least))
+            audio = source.render(state, now, elapsed, at_least)
         self._last, self.pose = now, now.pose
         return audio
 
@@ -142,6 +153,7 @@ class Hearing:
 
     def close(self) -> None:
         """Remove our temporary files now, which otherwise go with this object."""
+        self.is_closed = True
         if isinstance(self._source, Renderer):
             self._source.close()
 

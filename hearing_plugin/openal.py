@@ -35,5 +35,7 @@ def switch_on(game: vizdoom.DoomGame, option: str) -> None:
     """Have a game that has not started play its sounds into its buffer, for the named option."""
     if not is_installed():
         raise HearingError(f"{option} needs OpenAL, which was not found.\n{REMEDY}")
+    if silencers := {"-nosound", "-nosfx"}.intersection(game.get_game_args().split()):
+        raise HearingError(f"{option} needs the game's sounds. Remove {silencers.pop()}.")
     game.set_audio_buffer_enabled(True)
     game.add_game_args("+snd_efx 0")  # With its effects on, OpenAL Soft 1.19 aborts the engine.

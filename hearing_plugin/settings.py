@@ -40,9 +40,7 @@ class HearingSettings:
             if field.type is bool and (value := getattr(self, field.name)) not in (True, False):
                 raise HearingError(f"Give {field.name} True or False, not {value!r}.")
         object.__setattr__(self, "sample_rate", int(self.sample_rate))
-        if self.walls is None or isinstance(self.walls, np.bool_):
-            object.__setattr__(self, "walls", self.walls is None or bool(self.walls))
-        elif not isinstance(self.walls, bool):
+        if not isinstance(self.walls, bool):
             object.__setattr__(self, "walls", as_lines(self.walls).tolist())
 
     @property
@@ -55,6 +53,6 @@ def as_lines(walls: ArrayLike) -> NDArray[np.float64]:
     """Return the walls that a user gave, checked, as (n, 4)."""
     with contextlib.suppress(TypeError, ValueError):
         lines = np.array(walls, np.float64, order="C")
-        if (lines.size == 0 or lines.shape[1:] == (4,)) and (np.abs(lines) <= MAP_EDGE).all():
+        if (lines.shape == (0,) or lines.shape[1:] == (4,)) and (np.abs(lines) <= MAP_EDGE).all():
             return lines.reshape(-1, 4)
-    raise HearingError(f"Give walls as rows of x1, y1, x2, y2, within {MAP_EDGE} of 0.")
+    raise HearingError(f"Give walls True, False or rows of x1, y1, x2, y2 within {MAP_EDGE} of 0.")

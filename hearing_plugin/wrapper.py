@@ -1,6 +1,7 @@
 """Hearing as a Gymnasium wrapper."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import gymnasium
@@ -48,12 +49,8 @@ class AddHearing(
                 f"AddHearing needs a ViZDoom environment with dict observations, not {env}.\n"
                 "Put it next to gymnasium.make, inside any wrapper that flattens observations."
             )
-        game.set_audio_buffer_enabled(False)  # Hearing switches it on again if it must.
-        self.hearing = Hearing(game, emitters, **settings)
-        _forget_engine_audio(self._doom)
         self._tics: int = env.get_wrapper_attr("frame_skip")
-        if self.hearing.settings.engine_audio:
-            game.set_audio_buffer_size(self._tics)
+        self._attach(emitters, settings)
         self._samples = self._tics * self.hearing.samples_per_tic
         self.observation_space = spaces.Dict(
             {**env.observation_space.spaces, "audio": audio_space(self._samples)}
@@ -63,6 +60,8 @@ class AddHearing(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """Start an episode. Its first audio is one step's worth of standing still."""
+        if self.hearing.is_closed:  # ViZDoom's environments can be used again after `close`.
+            self._attach(self.hearing.emitters, vars(self.hearing.settings))
         self.hearing.reset()
         return super().reset(seed=seed, options=options)
 
@@ -75,6 +74,23 @@ class AddHearing(
         """End the engine, and remove our temporary files."""
         super().close()
         self.hearing.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy starts afresh, as a copy of ViZDoom's own environment does."""
+        return partial(type(self), **vars(self.hearing.settings)), (self.env, self.hearing.emitters)
+
+    def _attach(self, emitters: Iterable[Emitter], settings: Mapping[str, Any]) -> None:
+        game = self._doom.game
+        had_audio = game.is_audio_buffer_enabled()
+        game.set_audio_buffer_enabled(False)  # Hearing switches it on again if it must.
+        try:
+            self.hearing = Hearing(game, emitters, **settings)
+        except Exception:
+            game.set_audio_buffer_enabled(had_audio)
+            raise
+        if self.hearing.settings.engine_audio:
+            game.set_audio_buffer_size(self._tics)
+        _forget_engine_audio(self._doom)
 
 
 def _forget_engine_audio(env: Any) -> None:

@@ -22,6 +22,9 @@ INTO_THE_OPENING = 32.0
 """Sound that bends fills an opening, so it seems to come from this far off the corner."""
 FULL_SHADOW_DEGREES = 30.0
 
+ON_A_WALL = 0.25
+"""A source this little behind a line is taken to be on it: a door's sound is put there, rounded."""
+
 LISTENER = -1
 """Stands for the listener where a corner's index is expected."""
 
@@ -69,7 +72,7 @@ def find_paths(
     hidden, count = np.empty(len(paths), np.intp), 0
     for source in range(len(paths)):
         at = _place(sources, source, listener)
-        opacity = opacity_between(walls, listener, at)
+        opacity = _opacity_to_source(walls, listener, at)
         paths[source].cost = _distance(listener, at) + DETOUR_PER_OPACITY * opacity
         paths[source].first_corner = LISTENER
         if opacity > 0:
@@ -89,6 +92,13 @@ def find_paths(
 @njit(cache=True, inline="always")
 def _place(sources: NDArray[np.float64], source: int, listener: Point) -> Point:
     return listener if math.isnan(sources[source, 0]) else point(sources, source)
+
+
+@njit(cache=True)
+def _opacity_to_source(walls: Walls, start: Point, source: Point) -> float:
+    share = 1 - ON_A_WALL / max(ON_A_WALL, _distance(start, source))
+    x, y = start[0] + share * (source[0] - start[0]), start[1] + share * (source[1] - start[1])
+    return opacity_between(walls, start, (x, y))
 
 
 @njit(cache=True)
@@ -155,7 +165,7 @@ def _try_corner(
             leads_on = True
             if math.isnan(search.first_leg[source, corner]):
                 is_taut = is_tangent(sightlines.corners, corner, at)
-                opacity = opacity_between(walls, here, at) if is_taut else SOLID
+                opacity = _opacity_to_source(walls, here, at) if is_taut else SOLID
                 search.first_leg[source, corner] = opacity
             total = at_best + DETOUR_PER_OPACITY * search.first_leg[source, corner]
             if total < path.cost:

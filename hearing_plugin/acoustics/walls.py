@@ -59,7 +59,7 @@ def index_walls(
 def opacity_between(walls: Walls, start: Point, end: Point) -> float:
     """Return the summed opacity of the lines that the segment from `start` to `end` crosses.
 
-    A line that `end` lies on is not crossed, so a source can hang on a wall.
+    A line that `end` lies on is not crossed.
     """
     return trace(walls, start, end, SOLID)[0]
 

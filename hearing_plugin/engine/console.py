@@ -37,22 +37,26 @@ class Console:
 
     def read(self) -> bytes:
         """Return what has been printed since the last call, on the map that is now in play."""
-        if (engine := self._game.get_instance_id()) != self._engine:
-            self._turn_to(0)
-            self._engine = engine
-        was_full = self._bytes > MAX_LOG_BYTES
-        is_handed_over = was_full and self._path(self._number + 1).exists()
-        text = self._drain()
-        if is_handed_over:
-            self._turn_to(self._number + 1)
-            was_full, text = False, text + self._drain()
-        if self._bytes > MAX_LOG_BYTES and not was_full:
-            self._game.send_game_command(f'logfile "{self._path(self._number + 1).as_posix()}"')
-
+        text = self._read_on()
         if b">\n\n" in text and (beginnings := list(_MAP_BEGINS.finditer(text))):
             self.map_name = os.fsdecode(beginnings[-1][1])
             return text[beginnings[-1].end() :]
         return text
+
+    def _read_on(self) -> bytes:
+        if (engine := self._game.get_instance_id()) != self._engine:
+            self._turn_to(0)
+            self._engine = engine
+        if self._bytes <= MAX_LOG_BYTES:
+            text = self._drain()
+            if self._bytes > MAX_LOG_BYTES:
+                self._game.send_game_command(f'logfile "{self._path(self._number + 1).as_posix()}"')
+            return text
+        if not self._path(self._number + 1).exists():  # The engine has yet to obey.
+            return self._drain()
+        last = self._drain()
+        self._turn_to(self._number + 1)
+        return last + self._read_on()
 
     def _drain(self) -> bytes:
         text = self._log.read(_READ_BYTES)  # One system call, where reading all takes four.

@@ -7,7 +7,7 @@ import numpy as np
 import vizdoom
 from numpy.typing import NDArray
 
-from hearing_plugin.acoustics.geometry import Geometry
+from hearing_plugin.acoustics.geometry import USUAL_HEIGHT, Geometry
 from hearing_plugin.acoustics.walls import SOLID
 from hearing_plugin.errors import HearingError
 
@@ -63,13 +63,14 @@ class FloorPlan:
 
     def _opacity_and_height(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         floors, ceilings = np.array(self._heights)
-        floor, ceiling = floors[self._sides], ceilings[self._sides]
-        room = ceiling - floor
-        gap = np.minimum(*ceiling) - np.maximum(*floor)
-        # A slope is reported by the height that it would have at the map's origin, however absurd.
-        opacity = np.where(np.minimum(*room) < 0, 0, np.clip(1 - gap / OPEN_GAP, 0, 1))
+        # For a slope the engine gives a term of its plane's equation, which is seldom round.
+        is_sloped = (floors * 64 % 1 + ceilings * 64 % 1 > 0) | (ceilings < floors)
+        room = np.where(is_sloped, USUAL_HEIGHT, ceilings - floors)[self._sides]
+        gap = np.minimum(*ceilings[self._sides]) - np.maximum(*floors[self._sides])
+        gap = np.where(np.logical_or(*is_sloped[self._sides]), np.minimum(*room), gap)
+        opacity = np.clip(1 - gap / OPEN_GAP, 0, 1)
         opacity[: self._walls] = SOLID
-        return opacity, np.maximum(*np.abs(room))
+        return opacity, np.maximum(*room)
 
 
 def ends_of(line: vizdoom.Line) -> Ends:

@@ -28,6 +28,9 @@ def make_cheap(additions: Additions) -> None:
     """Set up the audio of a game that has not started, and that had none."""
     game, folder = additions.game, additions.folder
     additions.undo.callback(game.set_audio_buffer_enabled, False)
+    rate = getattr(vizdoom.SamplingRate, f"SR_{game.get_audio_sampling_rate()}")
+    additions.undo.callback(game.set_audio_sampling_rate, rate)
+    additions.undo.callback(game.set_audio_buffer_size, game.get_audio_buffer_size())
     game.set_audio_sampling_rate(vizdoom.SamplingRate.SR_11025)
     game.set_audio_buffer_size(1)
 

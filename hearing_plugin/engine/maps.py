@@ -23,6 +23,7 @@ class LiveMap:
         game.set_sectors_info_enabled(True)
         self._game = game
         self._atlas = _Atlas()
+        self._glance: object = None
 
     def follow(self, state: vizdoom.GameState, is_new_episode: bool) -> Geometry | None:
         """Return the geometry, if it has changed."""
@@ -34,7 +35,7 @@ class LiveMap:
         is_another = is_new_episode or glance != self._glance
         if is_another:
             self._plan = self._atlas.look_up(self._sign(sectors), lambda: sectors)
-        self._glance: object = glance
+        self._glance = glance
         has_moved = self._plan.follow(sectors)
         return self._plan.geometry if is_another or has_moved else None
 

@@ -36,8 +36,15 @@ class Moment(NamedTuple):
         is_hidden = not any(pose) and get(_FIELD_OF_VIEW) == 0
         return cls(map_name, tic, state.number, state.tic, pose, is_hidden)
 
+    @property
+    def has_left_the_map(self) -> bool:
+        """An episode that ends at the map's exit sets the clock back to 0 as it does."""
+        return self.state_number == math.inf and self.tic == 0
+
     def can_follow(self, earlier: Self) -> bool:
         """Whether both can be of one episode."""
+        if self.has_left_the_map:
+            return True
         if self.map_name != earlier.map_name or self.tic < earlier.tic:
             return False
         if self.state_number == earlier.state_number:

@@ -10,6 +10,7 @@ import vizdoom
 from hearing_plugin.live.errors import MatchError
 from hearing_plugin.live.scenario import Scenario, bundled, maps_in, set_map
 from hearing_plugin.live.settings import TICS_PER_MINUTE, Match
+from hearing_plugin.wads.archives import is_archive
 from hearing_plugin.wads.loaded import loaded_files
 
 ARENA = "cig.wad"
@@ -40,6 +41,8 @@ def arrange(game: vizdoom.DoomGame, match: Match, is_arena: bool) -> None:
     game.add_game_args(match.game_args)
     if match.wad is not None:
         wad = _find(Path(match.wad), ".wad")
+        if not is_archive(wad):
+            raise MatchError(f"{wad} is neither a WAD nor a PK3. Give one of those.")
         game.set_doom_scenario_path(str(wad))
         if (maps := maps_in(wad)) and game.get_doom_map().lower() not in maps:
             set_map(game, maps[0])

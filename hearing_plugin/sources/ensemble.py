@@ -3,7 +3,6 @@
 import operator
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from pathlib import Path
 
 import vizdoom
 
@@ -11,7 +10,8 @@ from hearing_plugin.acoustics.voices import Voices
 from hearing_plugin.errors import switched_off
 from hearing_plugin.sources.emitter import Emitter
 from hearing_plugin.sources.library import Library
-from hearing_plugin.sources.performers import Performer
+from hearing_plugin.sources.performers import Performer, Recording
+from hearing_plugin.sources.sounds import fingerprint
 
 _changeable = operator.attrgetter("at", "gain", "pitch")
 
@@ -28,24 +28,30 @@ class Ensemble:
 
     def assign(self, emitters: tuple[Emitter, ...]) -> None:
         """Replace the emitters. A new one takes over, in mid-sound, from a like one that left."""
-        clips = {_sound_of(each.emitter): each.clip for each in self._performers}
+        known = {each.emitter: each.recording for each in self._performers}
+        recordings = {recording.key: recording for recording in known.values()}
         for emitter in emitters:  # First, so that a bad sound changes nothing.
-            if _sound_of(emitter) not in clips:
-                clips[_sound_of(emitter)] = self._library.clip(emitter.sound)
+            if emitter not in known:
+                if (key := fingerprint(emitter.sound)) not in recordings:
+                    recordings[key] = Recording(key, self._library.clip(emitter.sound))
+                known[emitter] = recordings[key]
+
+        def part(emitter: Emitter) -> Hashable:
+            return known[emitter].key, emitter.actor, emitter.trigger, emitter.own
 
         staying: defaultdict[Emitter, list[Performer]] = defaultdict(list)
         leaving: defaultdict[Hashable, list[Performer]] = defaultdict(list)
         wanted = set(emitters)
         for performer in reversed(self._performers):
             emitter = performer.emitter
-            (staying[emitter] if emitter in wanted else leaving[_part(emitter)]).append(performer)
+            (staying[emitter] if emitter in wanted else leaving[part(emitter)]).append(performer)
 
         self._performers = []
         for emitter in emitters:
-            free = staying[emitter] or leaving[_part(emitter)]
-            clip = clips[_sound_of(emitter)]
-            self._performers.append(free.pop() if free else Performer(emitter, clip, self._voices))
-            self._performers[-1].emitter = emitter
+            free = staying[emitter] or leaving[part(emitter)]
+            performer = free.pop() if free else Performer(emitter, known[emitter], self._voices)
+            performer.emitter = emitter
+            self._performers.append(performer)
         for performers in (*staying.values(), *leaving.values()):
             for performer in performers:
                 performer.stop()
@@ -64,6 +70,8 @@ class Ensemble:
         if now != self._followed:
             for performer, is_so, was in zip(self._performers, now, self._followed, strict=True):
                 if is_so != was:
+                    if performer.emitter.actor is not None:  # Only now are the game's files sure.
+                        self._library.check_actor(performer.emitter.actor)
                     performer.follow_emitter()
             self._followed = now
         if self._on_actors and state is not None:
@@ -74,14 +82,3 @@ class Ensemble:
                 by_class[thing.name.lower()].append(thing)
             for performer in self._on_actors:
                 performer.follow_actors(by_class[str(performer.emitter.actor).lower()], tics)
-
-
-def _sound_of(emitter: Emitter) -> Hashable:
-    match emitter.sound:
-        case (samples, rate):
-            return id(samples), str(rate)
-    return emitter.sound if isinstance(emitter.sound, str | Path) else id(emitter.sound)
-
-
-def _part(emitter: Emitter) -> Hashable:
-    return _sound_of(emitter), emitter.actor, emitter.trigger, emitter.own

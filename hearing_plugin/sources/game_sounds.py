@@ -12,8 +12,8 @@ from hearing_plugin.acoustics.voices import BLOCKS_PER_SECOND, ON_THE_LISTENER, 
 from hearing_plugin.engine.channels import Listing, channels
 from hearing_plugin.sources.library import Library
 
-NEAR = 200.0
-"""Doom plays a sound at its full level within this distance, and its sounds are mixed for that."""
+FULL_LEVEL_WITHIN = 200.0
+"""As in Doom itself, whose sounds were mixed for that."""
 
 _LINGERING_TICS = 2  # The engine lists a sound for one tic after its end.
 _SILENCE = np.zeros(2, np.float32)
@@ -77,7 +77,7 @@ class GameSounds:
                 stacklevel=1,
             )
         label = name.rpartition('"')[2]  # A player's sound is listed after its class and gender.
-        row = self._voices.start(clip, _place(where), label, near=NEAR, after=tic)
+        row = self._voices.start(clip, _place(where), label, near=FULL_LEVEL_WITHIN, after=tic)
         tics = math.ceil(len(clip) / self._samples_per_tic)
         return _Playing(listed_as, where, row, self._time + tics + _LINGERING_TICS)
 

@@ -1,7 +1,8 @@
 """The voices of one emitter, kept in step with it and with the game."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
 
 import vizdoom
 
@@ -14,11 +15,18 @@ CREEP_PER_TIC = 0.5  # A player slides for seconds after letting go. This slow, 
 _THE_POINT = -1  # Stands for an actor's id.
 
 
+class Recording(NamedTuple):
+    """A sound as it was when it was read."""
+
+    key: Hashable
+    clip: Clip
+
+
 class Performer:
     """Plays `emitter`, which may be swapped for another with the same sound, actor and trigger."""
 
-    def __init__(self, emitter: Emitter, clip: Clip, voices: Voices) -> None:
-        self.emitter, self.clip, self._voices = emitter, clip, voices
+    def __init__(self, emitter: Emitter, recording: Recording, voices: Voices) -> None:
+        self.emitter, self.recording, self._voices = emitter, recording, voices
         self.forget()
 
     def forget(self) -> None:
@@ -72,7 +80,7 @@ class Performer:
     def _start(self, number: int, actor: Actor) -> None:
         emitter = self.emitter
         self._rows[number] = self._voices.start(
-            self.clip,
+            self.recording.clip,
             ON_THE_LISTENER if actor.is_listener else actor.place,
             emitter,
             gain=emitter.gain,

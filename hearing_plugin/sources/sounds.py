@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Hashable
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,6 +19,7 @@ Mono = tuple[NDArray[np.float32], float]
 MAX_SECONDS = 600
 MAX_CHANNELS = 8
 MAX_PEAK = 2**31  # Floats are meant to lie within 1, but some hold the values of integers.
+_UNKNOWN_LENGTH = 2**63 - 1  # Of a FLAC file that was written to a pipe.
 
 
 def load_sound(sound: Sound) -> Mono:
@@ -31,14 +33,35 @@ def load_sound(sound: Sound) -> Mono:
             return decode(stream, str(sound))
     match sound:
         case (samples, int() | float() | np.number() as rate):
-            return check_samples(np.asarray(samples), float(rate), "The sound")
+            return check_samples(_as_array(samples), float(rate), "The sound")
     raise HearingError("Give a sound as a file, a name, or a (samples, rate) pair in that order.")
+
+
+def fingerprint(sound: Sound) -> Hashable:
+    """Return something that two sounds share only if they are the same, as they are now."""
+    match sound:
+        case (samples, rate):
+            array = _as_array(samples)
+            return hash(array.tobytes()), array.shape, array.dtype, str(rate)
+        case str() | os.PathLike() if Path(sound).is_file():
+            status = Path(sound).stat()
+            return os.fspath(sound), status.st_ino, status.st_size, status.st_mtime_ns
+    return sound if isinstance(sound, str) else id(sound)
+
+
+def _as_array(samples: ArrayLike) -> NDArray[Any]:
+    try:
+        return np.asarray(samples)
+    except ValueError:
+        raise HearingError("The sound's rows differ in length. Give (samples, channels).") from None
 
 
 def decode(stream: BinaryIO, name: str) -> Mono:
     """Return the sound in an open file."""
     try:
         with soundfile.SoundFile(stream) as file:
+            if file.frames == _UNKNOWN_LENGTH:
+                raise HearingError(f"{name} does not state its length. Save it again, to a file.")
             _check_duration(file.frames / file.samplerate, name)
             return check_samples(file.read(dtype="float32"), file.samplerate, name)
     except soundfile.LibsndfileError as error:

@@ -1,5 +1,6 @@
 """WAD files, PK3 files and folders, each as a list of named lumps."""
 
+import contextlib
 import struct
 import zipfile
 import zlib
@@ -12,6 +13,7 @@ from hearing_plugin.errors import HearingError
 
 MAX_LUMP_BYTES = 2**28
 
+_WAD_KINDS = b"IWAD", b"PWAD"
 _HEADER = struct.Struct("<4sII")  # Its kind, the number of lumps, and where their directory is.
 _ENTRY = struct.Struct("<II8s")  # A lump's offset, size and name.
 
@@ -39,8 +41,8 @@ def entries(path: Path) -> Iterator[Entry]:
         for file in sorted(filter(Path.is_file, path.rglob("*"))):
             yield Entry(file.relative_to(path).as_posix().lower(), partial(_read, file))
         return
-    start = _read(path, 0, min(_HEADER.size, path.stat().st_size))
-    if start.startswith((b"IWAD", b"PWAD")) and len(start) == _HEADER.size:
+    start = _start_of(path)
+    if start.startswith(_WAD_KINDS) and len(start) == _HEADER.size:
         _, count, directory = _HEADER.unpack(start)
         for offset, size, name in _ENTRY.iter_unpack(_read(path, directory, count * _ENTRY.size)):
             text = name.partition(b"\0")[0].decode("latin-1").lower()
@@ -63,22 +65,27 @@ def _read(path: Path, offset: int = 0, size: int | None = None) -> bytes:
         return file.read(size)
 
 
+def is_archive(path: Path) -> bool:
+    """Whether a file is a WAD or a PK3."""
+    return _start_of(path).startswith(_WAD_KINDS) or zipfile.is_zipfile(path)
+
+
+def _start_of(path: Path) -> bytes:
+    return _read(path, 0, min(_HEADER.size, path.stat().st_size))
+
+
 def _zip_entries(path: Path) -> list[Entry]:
     def read(member: zipfile.ZipInfo) -> bytes:
-        if member.file_size > MAX_LUMP_BYTES:
-            raise _damaged(path)
-        try:
-            with zipfile.ZipFile(path) as archive:
+        if member.file_size <= MAX_LUMP_BYTES:
+            with contextlib.suppress(zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
                 return archive.read(member)
-        except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-            raise _damaged(path) from error
+        raise _damaged(path)
 
     try:
-        with zipfile.ZipFile(path) as archive:
-            members = archive.infolist()
+        archive = zipfile.ZipFile(path)  # It is closed when the last of its entries goes.
     except (zipfile.BadZipFile, NotImplementedError) as error:
         raise _damaged(path) from error
-    return [Entry(member.filename.lower(), partial(read, member)) for member in members]
+    return [Entry(each.filename.lower(), partial(read, each)) for each in archive.infolist()]
 
 
 def _damaged(path: Path) -> HearingError:

@@ -33,19 +33,22 @@ class Lumps:
 
     Attributes:
         family: "doom", "heretic", "hexen" or "strife".
-        in_order: Every lump, the earliest first.
     """
 
     def __init__(self, game: vizdoom.DoomGame) -> None:
         archives = [list(entries(path)) for path in (_find("vizdoom.pk3"), *loaded_files(game))]
         landmarks = (_LANDMARKS.get(entry.path) for entry in archives[1])
         self.family = next(filter(None, landmarks), "doom")
-        self.in_order = [entry for archive in archives for entry in self._for_family(archive)]
-        self._by_name = {name: entry for entry in self.in_order for name in _names(entry)}
+        self._in_order = [entry for archive in archives for entry in self._for_family(archive)]
+        self._by_name = {name: entry for entry in self._in_order for name in _names(entry)}
 
     def get(self, name: str) -> Entry | None:
         """Return the last lump with this name or path, among those that may be sounds."""
         return self._by_name.get(name.lower())
+
+    def all_called(self, name: str) -> list[Entry]:
+        """Return the lumps of a kind that add up, such as "sndinfo", the earliest first."""
+        return [entry for entry in self._in_order if entry.path.partition(".")[0] == name]
 
     def _for_family(self, archive: list[Entry]) -> list[Entry]:
         """A PK3 may hold lumps for some games only. They overrule its others."""

@@ -5,8 +5,9 @@ import re
 from collections.abc import Callable, Iterator
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|(?://|;)[^\n]*", re.DOTALL)
-_BRACES = re.compile(r"(?<!\s)\s*\{([^{}]*)\}")
-_WORD = re.compile(r'"([^"]*)"|(\S+)')
+_WORD = re.compile(r'"([^"]*)"|([{}]|[^\s{}]+)')
+_NUMBER = re.compile(r"[\d.]+")
+_LENGTHS = {"$alias": 3, "$volume": 3, "$limit": 3, "$include": 2, "$playersound": 5, "$random": 0}
 _GENDERS = {"male": 0, "female": 1}
 _MAX_DEPTH = 16  # Of names that stand for names.
 
@@ -50,7 +51,7 @@ class SoundNames:
 
     def _obey(self, words: list[str]) -> None:
         match words:
-            case ["$alias" | "$random", name, other, *_]:
+            case ["$alias", name, other] | ["$random", name, "{", other, *_]:
                 self._links[name] = other
             case ["$playersound", kind, gender, name, lump]:
                 # This is the name under which the engine lists it.
@@ -61,9 +62,8 @@ class SoundNames:
             case ["$include", name] if name not in self._included:
                 self._included.add(name)
                 self.read(self._include(name))
-            case [first, *_] if not first.startswith("$"):
-                for name, lump in zip(words[::2], words[1::2], strict=False):
-                    self._define(name, lump)
+            case [name, lump] if not name.startswith("$"):
+                self._define(name, lump)
 
     def _define(self, name: str, lump: str) -> None:
         self._lumps[name] = lump
@@ -71,7 +71,23 @@ class SoundNames:
 
 
 def _statements(lump: bytes) -> Iterator[list[str]]:
-    text = _COMMENT.sub("", lump.decode("utf-8-sig", "replace").lower())
-    for line in _BRACES.sub(lambda match: " " + " ".join(match[1].split()), text).splitlines():
-        if words := [quoted or bare for quoted, bare in _WORD.findall(line)]:
-            yield words
+    """Only a command that we do not know ends with its line: a line's end is otherwise a space."""
+    statement: list[str] = []
+    for line in _COMMENT.sub(" ", lump.decode("utf-8-sig", "replace").lower()).splitlines():
+        for quoted, bare in _WORD.findall(line):
+            if statement or not _NUMBER.fullmatch(bare):  # One may be left over from `$limit`.
+                statement.append(quoted or bare)
+            if statement and _is_whole(statement):
+                yield statement
+                statement = []
+        if statement and statement[0].startswith("$") and statement[0] not in _LENGTHS:
+            statement = []
+
+
+def _is_whole(statement: list[str]) -> bool:
+    first = statement[0]
+    if first == "$random":
+        return statement[-1] == "}"
+    if first.startswith("$"):
+        return first.startswith(("$if", "$endif")) or len(statement) == _LENGTHS.get(first)
+    return len(statement) == 2

@@ -4,7 +4,6 @@ import struct
 from typing import NamedTuple
 
 import numpy as np
-import vizdoom
 from numpy.typing import NDArray
 
 from hearing_plugin.wads.loaded import Lumps
@@ -22,14 +21,13 @@ class SoundLump(NamedTuple):
 
 
 class WadSounds:
-    """Finds sounds in the files that a game is set to load. It need not be running."""
+    """Finds sounds among lumps."""
 
-    def __init__(self, game: vizdoom.DoomGame) -> None:
-        self._lumps = Lumps(game)
-        self._names = SoundNames(self._lumps.family, self._read)
-        for entry in self._lumps.in_order:
-            if entry.path.partition(".")[0] == "sndinfo":
-                self._names.read(entry.read())
+    def __init__(self, lumps: Lumps) -> None:
+        self._lumps = lumps
+        self._names = SoundNames(lumps.family, self._read)
+        for entry in lumps.all_called("sndinfo"):
+            self._names.read(entry.read())
 
     def find(self, name: str) -> SoundLump | None:
         """Return the sound with this name, such as "weapons/pistol" or its lump's, "DSPISTOL"."""

@@ -93,15 +93,18 @@ def listen(
     else:
         hearing = Hearing(game, game_sounds=game_sounds)
 
+    samples, was_interrupted = 0, False
+
     def on_tic(tic: Tic) -> None:
         nonlocal samples
         audio = tic.audio if is_shared and tic.audio is not None else hearing.listen(tic.state)
         keep(tic, audio)
         samples += len(audio)
 
-    samples, was_interrupted = 0, False
     with contextlib.closing(hearing):
         hearing.emitters = *hearing.emitters, *emitters
+        if not (game_sounds or hearing.emitters):
+            raise HearingError("There would be nothing to hear. Add --emitters beacon@0,0.")
         is_film = out.suffix.lower() == ".mp4"
         with _film(out, hearing, agent.setup) if is_film else _wav(out, hearing) as keep:
             try:

@@ -235,3 +235,17 @@ def test_calls_in_the_wrong_order_say_so(new_game):
 def test_bad_settings_are_refused_before_the_game_starts(new_game, options, message):
     with pytest.raises(HearingError, match=message):
         Hearing(new_game(), **options)
+
+
+def test_the_step_that_reaches_the_exit_is_heard_once(new_game):
+    game = new_game()
+    hearing = Hearing(game, ON_THE_LEFT)
+    game.init()
+    game.make_action(WAIT, 4)
+    hearing.listen()
+    game.send_game_command("special Exit_Normal 0")
+    game.make_action(WAIT, 4)
+    audio = hearing.listen()
+    assert (game.is_episode_finished(), game.get_episode_time()) == (True, 0)
+    assert (len(audio), audio[:630].std() > 500) == (4 * 630, True)
+    assert len(hearing.listen()) == 0

@@ -1,3 +1,5 @@
+import copy
+import pickle
 import tempfile
 from functools import partial
 
@@ -100,3 +102,27 @@ def test_vector_environments_hear_alike_across_episodes_and_leave_no_files(tmp_p
     assert (in_process.shape, in_process.any()) == ((90, 2, 2520, 2), True)
     np.testing.assert_array_equal(play(gymnasium.vector.AsyncVectorEnv), in_process)
     assert not list(tmp_path.glob("playsense-*"))
+
+
+@pytest.mark.usefixtures("with_openal")
+def test_the_shot_that_ends_an_episode_at_the_exit_is_heard():
+    with with_game_sounds("VizdoomBasic-v1") as env:
+        env.reset(seed=1)
+        observation, reward, terminated, *_ = env.step(1)
+        while not terminated:
+            observation, reward, terminated, *_ = env.step(1)
+    assert reward > 50
+    assert observation["audio"].std() > 500
+
+
+@pytest.mark.usefixtures("with_openal")
+def test_a_copy_and_a_closed_environment_both_work_as_the_plain_ones_do():
+    def shots(env):
+        with env:
+            env.reset(seed=0)
+            return np.array([env.step(1)[0]["audio"] for _ in range(10)])
+
+    first = shots(env := with_game_sounds())
+    assert first.any()
+    for other in (env, copy.deepcopy(env), pickle.loads(pickle.dumps(env))):
+        np.testing.assert_array_equal(shots(other), first)

@@ -82,5 +82,3 @@ class Listen(Command):
             raise UsageError("Only one can play. Give either --policy or --person.")
         if not 1 <= self.seconds <= MAX_SECONDS:
             raise UsageError(f"--seconds must be from 1 to {MAX_SECONDS}, not {self.seconds}.")
-        if self.no_game_sounds and not (self.emitters or self.policy):
-            raise UsageError("There would be nothing to hear. Add --emitters beacon@0,0.")

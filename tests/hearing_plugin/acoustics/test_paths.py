@@ -139,3 +139,9 @@ def test_a_shut_door_turns_sound_to_a_way_round_until_it_opens():
     scene.set_geometry(geometry)
     assert shut.path[:, 1].max() == pytest.approx(300, abs=0.1)
     assert arrival(scene).path[:, 1].max() == pytest.approx(20, abs=0.1)
+
+
+def test_a_source_that_is_rounded_to_just_behind_a_wall_is_not_muffled_by_it():
+    wall = [(100, -200, 400, 250)]
+    gains = [arrival(scene_with(wall, (200 + error, -50))).gain for error in (-0.01, 0, 0.01)]
+    assert gains == pytest.approx([64 / np.hypot(200, 50)] * 3, rel=0.001)

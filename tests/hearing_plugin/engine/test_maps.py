@@ -78,10 +78,14 @@ def test_static_geometry_follows_the_map_in_play_however_it_was_chosen(new_game)
         seen.append(live)
 
 
-def test_a_slope_is_not_taken_for_a_shut_door(new_game):
+TUNNEL = b"ceilingplane_a=-0.5; ceilingplane_b=0.0; ceilingplane_c=-1.0; ceilingplane_d=628.0;"
+
+
+@pytest.mark.parametrize("ceiling", [b"", TUNNEL], ids=["ramp", "tunnel"])
+def test_a_slope_is_not_taken_for_a_shut_door(new_game, ceiling):
     def tilt(wad):
         plane = b"floorplane_a=0.5; floorplane_b=0.0; floorplane_c=1.0; floorplane_d=-500.0;"
-        text = wad[12:-48].replace(b"heightfloor = 1;", plane)
+        text = wad[12:-48].replace(b"heightfloor = 1;", plane + ceiling)
         return pack_wad([("MAP01", b""), ("TEXTMAP", text), ("ENDMAP", b"")])
 
     near = Room([(-128, -128), (-128, 128), (1000, 128), (1000, -128)])

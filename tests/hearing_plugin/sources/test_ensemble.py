@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import soundfile
 
 from hearing_plugin import Emitter, Hearing, HearingError
 from hearing_plugin.tasks.udmf import Thing
@@ -118,3 +119,16 @@ def test_neither_end_of_an_episode_counts_as_spawning_or_vanishing(started, hear
 def test_actors_cannot_be_asked_for_too_late(started):
     with pytest.raises(HearingError, match="set_objects_info_enabled"):
         started().add(Emitter("noise", actor="DoomImp"))
+
+
+@pytest.mark.parametrize("kind", ["file", "array"])
+def test_a_new_emitter_plays_a_sound_as_it_is_now(started, hear, kind):
+    samples = np.zeros(8000)
+    sound = "say.wav" if kind == "file" else (samples, 8000)
+    soundfile.write("say.wav", samples[:4000], 8000)
+    hearing = started(Emitter(sound, at=(0, 50)))
+    assert not hear(hearing, 4).any()
+    samples[:] = TONE[0][:8000]
+    soundfile.write("say.wav", samples, 8000)
+    hearing.emitters = [Emitter(sound, at=(0, 50))]
+    assert hear(hearing, 4).std() > 1000

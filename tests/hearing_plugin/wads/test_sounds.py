@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from hearing_plugin import HearingError
 from hearing_plugin.wads.archives import entries, pack_wad
+from hearing_plugin.wads.loaded import Lumps
 from hearing_plugin.wads.sndinfo import SoundNames
 from hearing_plugin.wads.sounds import WadSounds, unpack_dmx
 
@@ -22,7 +23,9 @@ $random mod/any
 {
     mod/long mod/bang
 }
-$volume mod/bang 0.5
+$limit mod/bang 4 256.0 $volume mod/bang 0.5 mod/split
+  BANG
+$ambient 1 mod/bang point continuous 1.0
 $ifhexen
 mod/bang NOTHING
 $endif
@@ -35,7 +38,7 @@ def sounds_of(scenario, *others):
     game = vizdoom.DoomGame()
     game.set_doom_scenario_path(str(scenario))
     game.add_game_args(" ".join(["-file", *map(str, others), "+freelook 1"]))
-    return WadSounds(game)
+    return WadSounds(Lumps(game))
 
 
 @pytest.mark.parametrize("kind", ["pk3", "folder"])
@@ -54,6 +57,7 @@ def test_a_mods_names_lead_to_its_lumps(tmp_path, kind, text):
     assert sounds.find("MOD/BANG") == (b"bang", 0.5)
     assert sounds.find("mod/any") == sounds.find("mod/long") == (b"long", 1)
     assert sounds.find('player"1"*jump') == sounds.find("mod/more") == (b"bang", 1)
+    assert sounds.find("mod/split") == (b"bang", 1)
     assert unpack_dmx(sounds.find("weapons/pistol").data) is not None
     assert sounds.find("mod/absent") is None
 

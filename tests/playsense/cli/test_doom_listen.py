@@ -45,6 +45,8 @@ def test_a_film_of_a_policy_has_the_sound_and_its_path(cli):
         ("basic --no-game-sounds --emitters beacon", "beacon@512,64"),
         ("basic --no-game-sounds --emitters absent.wav@0,0", "absent.wav"),
         ("absent --no-game-sounds --emitters beacon@0,0", "no file absent"),
+        ("basic --no-game-sounds --policy maze", "nothing to hear"),
+        ("basic --no-game-sounds --emitters beacon@Imp", "such as DoomImp"),
         ("basic", "libopenal1"),
     ],
 )
