@@ -23,6 +23,10 @@ ANSWER_S = 6.0
 ENGINE_ERRORS = vizdoom.ViZDoomErrorException, vizdoom.ViZDoomUnexpectedExitException
 
 _CALLING, _ANSWERED = b"Contacting host", b"Waiting for other players"  # As a joiner reports.
+_REMEDIES = {
+    "SDL video": "A window needs a display. Set DISPLAY, or play with no window.",
+    "No player 1 start": "It is a map for deathmatch. Add --bots N, or --host 1 to be alone.",
+}
 _GLANCE_S = 0.02
 _LOADING_S = 60
 _STDIN, _STDERR = 0, 2
@@ -101,7 +105,8 @@ def _explain(error: Exception, match: Match, said: str) -> str:
     reason = str(error)
     if isinstance(error, vizdoom.ViZDoomUnexpectedExitException) and said.strip():
         reason = said.strip().splitlines()[-1]
-    return f"The engine did not start: {' '.join(reason.split())}"
+    remedies = [remedy for sign, remedy in _REMEDIES.items() if sign in reason]
+    return "\n".join([f"The engine did not start: {' '.join(reason.split())}", *remedies])
 
 
 @contextlib.contextmanager

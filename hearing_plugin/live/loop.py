@@ -74,7 +74,8 @@ class Loop:
         self._has_company = game.get_server_state().player_count > 1
         self._by_tic = is_real_time or self._has_company or self._is_person or on_tic is not None
         self._step: Step | None = None
-        self._due: int  # The tic of the next decision.
+        self._is_dead = False
+        self._due = 0  # The tic of the next decision.
         self._begin_life()
 
     def run(self) -> Result:
@@ -158,11 +159,9 @@ class Loop:
         if score.map_has_changed:
             self._begin_episode()
             return
-        deaths, was_dead = score.deaths, self._is_dead
+        deaths = score.deaths
         score.update()
-        if score.deaths > deaths or game.is_player_dead() != was_dead:
-            if was_dead:
-                game.send_game_command("-use")
+        if score.deaths > deaths or game.is_player_dead() != self._is_dead:
             self._begin_life()
 
     def _begin_episode(self) -> None:
@@ -172,7 +171,9 @@ class Loop:
         self._begin_life()
 
     def _begin_life(self) -> None:
-        """Or the wait for one."""
+        """Begin a life, or the wait for one."""
+        if self._is_dead:
+            self._game.send_game_command("-use")
         self._end_step()
         self._observer.forget()
         self._pacer.rest()

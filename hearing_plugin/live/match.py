@@ -19,6 +19,7 @@ from hearing_plugin.live.settings import Match
 from onnx_policy import Policy
 
 _BEFORE_INIT = ("host", "join", "config", "wad", "map", "window", "game_args")
+_WASD = "bind w +forward; bind s +back; bind a +moveleft; bind d +moveright"
 _MODES = {  # By whether a person plays, and whether in lock-step.
     (False, False): vizdoom.Mode.ASYNC_PLAYER,
     (False, True): vizdoom.Mode.PLAYER,
@@ -59,26 +60,27 @@ def play(
     if hearing is not None and hearing.game is not game:
         raise MatchError("Give play() the game that `hearing` listens to, as well.")
 
-    is_arena = False
     if game is None:
-        game = vizdoom.DoomGame()
-        is_arena = rules.choose_scenario(game, match, agent.setup.scenario)
+        game = rules.new_game(match, agent.setup.scenario)
     with contextlib.ExitStack() as stack:
         if game.is_running():
             _check_running(game, agent, match)
         else:
             stack.callback(game.set_game_args, game.get_game_args())  # It may be played again.
-            _prepare(game, agent, match, is_arena)
+            _prepare(game, agent, match)
         observer = stack.enter_context(contextlib.closing(Observer(game, agent.setup, hearing)))
         if not game.is_running():
+            needs_keys = isinstance(agent, Person) and not game.get_doom_config_path()
             stack.enter_context(launched(game, match))
+            if needs_keys:
+                game.send_game_command(_WASD)
         observer.start()
         rules.add_bots(game, match.bots)
         return Loop(game, agent, observer, match, on_step, on_tic).run()
 
 
-def _prepare(game: vizdoom.DoomGame, agent: Agent, match: Match, is_arena: bool) -> None:
-    rules.arrange(game, match, is_arena)
+def _prepare(game: vizdoom.DoomGame, agent: Agent, match: Match) -> None:
+    rules.arrange(game, match)
     agent.setup.apply(game)
     is_person = isinstance(agent, Person)
     game.set_mode(_MODES[is_person, match.lockstep])

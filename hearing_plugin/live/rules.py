@@ -20,19 +20,21 @@ DEATHMATCH = (
 )
 """The rules of ViZDoom's competitions, but for their wait to respawn and their hidden positions."""
 
-
-def choose_scenario(game: vizdoom.DoomGame, match: Match, trained_on: Scenario | None) -> bool:
-    """Give a new game its default scenario unless the match names one. Say if that is the arena."""
-    if match.config is not None or match.wad is not None:
-        return False
-    if trained_on is not None and not _has_company(match):
-        trained_on.apply(game)
-        return False
-    game.set_doom_scenario_path(str(bundled(ARENA)))
-    return True
+_DEATHMATCH_ONLY = ARENA, "cig_with_unknown.wad"  # They have no place for one player to start.
 
 
-def arrange(game: vizdoom.DoomGame, match: Match, is_arena: bool) -> None:
+def new_game(match: Match, trained_on: Scenario | None) -> vizdoom.DoomGame:
+    """Return a game with the scenario to play, unless the match names one for `arrange` to load."""
+    game = vizdoom.DoomGame()
+    if match.config is None and match.wad is None:
+        if trained_on is None or _has_company(match):
+            game.set_doom_scenario_path(str(bundled(ARENA)))
+        else:
+            trained_on.apply(game)
+    return game
+
+
+def arrange(game: vizdoom.DoomGame, match: Match) -> None:
     """Apply the terms of the match to a game that has not started."""
     if match.config is not None:
         config = _find(Path(match.config), ".cfg")
@@ -52,7 +54,7 @@ def arrange(game: vizdoom.DoomGame, match: Match, is_arena: bool) -> None:
     if match.seed is not None:
         game.set_seed(match.seed)
     game.set_window_visible(match.window)
-    if is_arena or _has_company(match):
+    if _has_company(match) or Path(game.get_doom_scenario_path()).name in _DEATHMATCH_ONLY:
         game.set_episode_timeout(0)  # It would stop this player alone, and not the others.
         # The engine takes the last value that it is given, so the user's own arguments follow.
         game.set_game_args(f"{_network_arguments(match)} {game.get_game_args()}")

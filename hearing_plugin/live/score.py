@@ -72,13 +72,16 @@ class Scorer:
 
     @property
     def map_has_changed(self) -> bool:
-        """Whether the game's clock has gone back since the last update."""
-        return self._game.get_episode_time() < self._map_tic
+        """Whether another map has begun since the last update, with no end seen in between."""
+        return (
+            self._game.get_episode_time() < self._map_tic and not self._game.is_episode_finished()
+        )
 
     def update(self) -> None:
         """Take in what has happened."""
         tic, deaths = self._game.get_episode_time(), self._death_count()
-        self.tics += tic - self._map_tic
+        # A map's exit resets the clock, and the length of that last step is lost.
+        self.tics += tic - self._map_tic if tic >= self._map_tic else 1
         self.deaths += deaths - self._map_deaths
         self._map_tic, self._map_deaths = tic, deaths
         self._map_reward = self._game.get_total_reward()

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from pathlib import Path
-
-import vizdoom
 
 from hearing_plugin.live.agents import Agent, Person
 from hearing_plugin.live.loop import Step
 from hearing_plugin.live.match import play
-from hearing_plugin.live.rules import ARENA
+from hearing_plugin.live.rules import new_game
 from hearing_plugin.live.scenario import Scenario
 from hearing_plugin.live.score import Result
 from hearing_plugin.live.settings import Match
@@ -30,9 +27,9 @@ def record(
 ) -> Result:
     """Let the recorder's player play. Unless the match names a scenario, it is in the arena."""
     has_guests = bool(match.host or match.join)
-    if match.config is None and match.wad is None:
-        match = replace(match, wad=Path(ARENA), bots=match.bots or (0 if has_guests else BOTS))
-    game = vizdoom.DoomGame()
+    if not (has_guests or match.config or match.wad):
+        match = replace(match, bots=match.bots or BOTS)
+    game = new_game(match, None)
     agent: Agent
     if recorder.player == "teacher":
         agent = teacher = Teacher(game, TEACHER)

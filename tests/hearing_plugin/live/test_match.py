@@ -22,7 +22,8 @@ def test_a_seed_fixes_a_lockstep_match_and_each_life_starts_afresh(witness, fold
 
 
 def test_it_respawns_by_itself_where_the_rules_do_not_force_that(witness):
-    result = play(witness(), lockstep=True, minutes=0.5, seed=1, game_args="+sv_forcerespawn 0")
+    rules = "+sv_forcerespawn 0"
+    result = play(witness(), config="cig", lockstep=True, minutes=0.5, game_args=rules, seed=1)
     assert result.frags == -result.deaths < -1  # Alone, it blows itself up.
 
 
@@ -36,6 +37,15 @@ def test_a_scenario_is_played_for_its_episodes(witness):
     result = play(agent, config="BASIC", lockstep=True, episodes=3)
     assert (result.episodes, len(agent.lives), result.ending) == (3, 3, "episode limit")
     assert result.reward == pytest.approx(-900, abs=60)  # It never fires, and each tic costs 1.
+
+
+def test_an_episode_that_ends_by_its_exit_counts_once(witness):
+    game, totals = vizdoom.DoomGame(), []
+    agent = witness(buttons=["MOVE_LEFT", "MOVE_RIGHT", "ATTACK"])
+    terms = {"config": "basic", "lockstep": True, "episodes": 1, "seed": 3}
+    result = play(agent, game, on_step=lambda _: totals.append(game.get_total_reward()), **terms)
+    assert (result.episodes, len(agent.lives), result.reward) == (1, 1, totals[-1])
+    assert result.tics < 300  # The monster was hit before the time ran out.
 
 
 def test_a_users_game_can_be_played_again_and_a_wad_starts_on_its_own_map(witness, tmp_path):
@@ -98,6 +108,7 @@ def test_a_match_with_bots_alone_opens_no_port(witness, engines):
         ({"map": "map01;quit"}, "no map's name"),
         ({"map": "map77"}, "map77"),
         ({"wad": "absent.wad"}, "no file absent.wad"),
+        ({"wad": __file__}, "neither a WAD"),
         ({"game_args": "+viz_nocheat 1"}, "hides the agent's depth"),
     ],
 )
