@@ -11,3 +11,7 @@ class RecordingError(ValueError):
 
 class ServerError(ConnectionError):
     """The soccer server is absent, refused a player, or went away."""
+
+
+class MatchError(ValueError):
+    """A match cannot be set up or played as asked."""

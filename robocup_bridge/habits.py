@@ -14,6 +14,8 @@ from robocup_bridge.protocol.commands import (
 from robocup_bridge.protocol.message import UNSTATED_VERSION
 
 CYCLE_MS = 100
+SYNCH_SEE_VERSION = 18  # From here on, views are in step with the cycle without being asked.
+CYCLES_A_VIEW = (1, 2, 3)  # By width, when they are in step.
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class Habits:
             and self.cycles_per_decision >= 1
         ):
             raise ValueError(f"no player can have {self}")
+
+    @property
+    def views_in_step(self) -> bool:
+        return self.synch_see or self.protocol >= SYNCH_SEE_VERSION
 
     def greeting(self, team: str) -> Init:
         """The command with which to join a team."""

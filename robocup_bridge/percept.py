@@ -1,14 +1,25 @@
-"""What a player sees, as one record array: the only input of the views."""
+"""What a player perceives, as record arrays. Both the parser and the simulator fill them."""
 
 from enum import IntEnum
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from robocup_bridge.errors import MatchError
+from robocup_bridge.pitch import FLAGS, LINES
+
 Side: TypeAlias = Literal["l", "r"]
 Percept: TypeAlias = NDArray[np.void]
 """An array of `SEEN_OBJECT`, with a row for each object."""
+Senses: TypeAlias = NDArray[np.void]
+"""An array of `SENSES`, with a row for each player."""
+Record: TypeAlias = Any
+"""One row of a record array. Inside a kernel, its fields are attributes."""
+
+SIDES: tuple[Side, Side] = ("l", "r")
+LEFT, RIGHT, NEITHER = 0, 1, -1
+MAX_PLAYERS = 11  # On one side.
 
 
 class Kind(IntEnum):
@@ -25,16 +36,8 @@ class Activity(IntEnum):
     TACKLING = 2
 
 
-LANDMARKS = (
-    *("g l", "g r", "l l", "l r", "l t", "l b", "f c"),
-    *(f"f {x} {y}" for x in "lcr" for y in "tb"),
-    *(f"f g {x} {y}" for x in "lr" for y in "tb"),
-    *(f"f p {x} {y}" for x in "lr" for y in "tcb"),
-    *(f"f {edge} 0" for edge in "tblr"),
-    *(f"f {y} {x} {metres}" for y in "tb" for x in "lr" for metres in (10, 20, 30, 40, 50)),
-    *(f"f {x} {y} {metres}" for x in "lr" for y in "tb" for metres in (10, 20, 30)),
-)
-"""The server's names for the goals, lines and flags. `landmark` is an index into them."""
+LANDMARKS = (*FLAGS, *LINES)
+"""The server's names for the flags, goals and lines. `landmark` is an index into them."""
 
 NO_LANDMARK = -1
 
@@ -63,3 +66,38 @@ SEEN_OBJECT = np.dtype(
     ],
     align=True,
 )
+
+MAX_OBJECTS = len(LANDMARKS) + 2 * MAX_PLAYERS  # The ball takes the row of the player itself.
+
+SENSES = np.dtype(
+    [
+        ("team", "S32"),
+        ("side", np.int8),  # LEFT or RIGHT.
+        ("number", np.int8),
+        ("cycle", np.int32),  # Unlike the match clock, it also counts while play is stopped.
+        ("time", np.int32),  # The match clock.
+        ("mode", np.int8),  # A `play_modes.Mode`.
+        ("mode_side", np.int8),  # The side that the mode names, or NEITHER.
+        ("stamina", np.float32),
+        ("effort", np.float32),
+        ("speed", np.float32),  # Metres a cycle.
+        ("speed_direction", np.float32),
+        ("neck", np.float32),  # Clockwise from where the body faces.
+        ("view_cycle", np.int32),  # The cycle that `objects` shows. 0 before the first view.
+        ("seen", np.int32),  # How many rows of `objects` are filled.
+        ("objects", SEEN_OBJECT, (MAX_OBJECTS,)),
+    ],
+    align=True,
+)
+"""All that one player knows: the only input of a scripted expert, and of a policy."""
+
+
+def objects_of(senses: np.void) -> Percept:
+    """The latest view in one row of `SENSES`."""
+    objects: Percept = senses["objects"][: senses["seen"]]
+    return objects
+
+
+def require_team_size(players: int) -> None:
+    if not 1 <= players <= MAX_PLAYERS:
+        raise MatchError(f"A team has 1 to {MAX_PLAYERS} players, not {players}.")
