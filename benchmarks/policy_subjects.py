@@ -3,7 +3,7 @@
 A twin is built from the classes that trained the policy. Its weights are random, which time alike.
 """
 
-import itertools
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,15 +24,11 @@ from playsense import shipped
 from playsense.doom.settings import DUEL_LEARNER
 from playsense.doom.student import Student
 from playsense.dqn.network import QNetwork
-from playsense.imitation.commands import command_heads
-from playsense.imitation.keypoints import Keypoints
-from playsense.imitation.network import Imitator
+from playsense.imitation.commander import Commander
 from playsense.imitation.palette import Palette
-from playsense.imitation.senses import Sense
 from playsense.imitation.settings import ImitationSettings
-from playsense.soccer.demo import RECORDING
-from robocup_bridge import LearnedPlayer
-from robocup_bridge.decisions import read_decisions
+from robocup_bridge import Rules, play_matches
+from robocup_bridge.views import VIEW_NAMES
 
 PAPER = "two-backbones"
 OBSERVATIONS = 256
@@ -82,18 +78,24 @@ def duel(policy: Policy) -> torch.nn.Module:
 
 
 def soccer(policy: Policy) -> torch.nn.Module:
-    decisions = list(itertools.islice(read_decisions(RECORDING), OBSERVATIONS))
-    player = LearnedPlayer(policy, decisions[0].side, decisions[0].team)
-    for decision in decisions:
-        player.decide(decision.see)
-    blank = {name: torch.from_numpy(x) for name, x in zeros(policy.inputs, 1).items()}
+    play_matches(policy, "expert:krislet", players=3, rules=Rules(half_cycles=100))
+    blank = {name: x[0] for name, x in zeros(policy.inputs, 1).items()}
+    images = {name: blank.pop(name) for name in VIEW_NAMES}
+    training, commands = policy.metadata["training"], policy.metadata["commands"]
+    settings = ImitationSettings(**{name: training[name] for name in asdict(ImitationSettings())})
     hues = torch.nn.functional.normalize(torch.randn(7, 3)).numpy()
-    keypoints = Keypoints(Palette(np.zeros(3, np.float32), hues), [(256, 256)] * 2)
-    heads = command_heads({"parameters": torch.rand(9, *policy.outputs["parameters"].shape)})
-    return Imitator({"keypoints": Sense(list(blank), keypoints)}, heads, blank, ImitationSettings())
+    palette = Palette(np.zeros(3, np.float32), hues)
+    labels = torch.arange(9) % len(commands)
+    return Commander(palette, images, blank, labels, torch.rand(9, 2), [(1, 1)], settings)
 
 
-PLAY_AND_BUILD = {"maze": maze, "duel": duel, "duel-deaf": duel, "krislet": soccer}
+PLAY_AND_BUILD = {
+    "maze": maze,
+    "duel": duel,
+    "duel-deaf": duel,
+    "krislet": soccer,
+    "striker": soccer,
+}
 """For each shipped policy, a function that lets it play for a while and returns its twin."""
 
 NAMES = (*sorted(path.stem for path in shipped("maze").parent.glob("*.onnx")), PAPER)

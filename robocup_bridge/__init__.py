@@ -1,30 +1,48 @@
-"""RoboCup 2D for agents that see pictures: the protocol, the two views, and a team that plays."""
+"""RoboCup 2D for agents that see pictures: the protocol, two views, a simulator and teams.
 
-from robocup_bridge.errors import ProtocolError, RecordingError, ServerError
-from robocup_bridge.match import MatchState, play
+Importing this package registers its Gymnasium environment.
+"""
+
+import gymnasium
+
+from robocup_bridge.client import play
+from robocup_bridge.errors import MatchError, ProtocolError, RecordingError, ServerError
+from robocup_bridge.match import play_matches
 from robocup_bridge.player import LearnedPlayer
 from robocup_bridge.policy import SoccerPolicy
 from robocup_bridge.protocol import Message, encode, parse
 from robocup_bridge.protocol.commands import Dash, Kick, Turn
 from robocup_bridge.protocol.replies import Unknown
 from robocup_bridge.protocol.see import See
+from robocup_bridge.simulator import Rules, Simulator
+from robocup_bridge.squad import MatchState
 from robocup_bridge.views import render_views
 
 __all__ = [
     "Dash",
     "Kick",
     "LearnedPlayer",
+    "MatchError",
     "MatchState",
     "Message",
     "ProtocolError",
     "RecordingError",
+    "Rules",
     "See",
     "ServerError",
+    "Simulator",
     "SoccerPolicy",
     "Turn",
     "Unknown",
     "encode",
     "parse",
     "play",
+    "play_matches",
     "render_views",
 ]
+
+gymnasium.register(
+    "playsense/Soccer-v0",
+    entry_point="robocup_bridge.environment:SoccerEnv",
+    max_episode_steps=1000,
+)

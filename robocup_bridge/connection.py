@@ -10,12 +10,17 @@ from urllib.parse import urlsplit
 
 from robocup_bridge.errors import ProtocolError, ServerError
 from robocup_bridge.protocol import Message, encode, parse
+from robocup_bridge.protocol.body import SenseBody
 from robocup_bridge.protocol.codec import MAX_DATAGRAM_BYTES
 from robocup_bridge.protocol.commands import Bye, Init
 from robocup_bridge.protocol.replies import ErrorReply, Joined
 
 DEFAULT_PORT = 6000
 
+_Port = tuple[str, int]
+_ATTEMPTS = 6  # To join, within the patience.
+_MOST_AT_ONCE = 256  # So that a flood on one socket cannot starve the others.
+_SIGNS_OF_A_SEAT = (b"(init ", b"(sense_body ")
 _REFUSALS = {
     "no_more_team": "Two other teams are on it. Use the name of one, or another server.",
     "no_more_player_or_goalie_or_illegal_client_version": (
@@ -49,14 +54,20 @@ class Address(NamedTuple):
 class Connection:
     """Joins a team when made, and says `bye` when closed.
 
+    Args:
+        expected: The seat to assume if the server's answer is lost, but its other messages come.
+
     Attributes:
         joined: The side and shirt number that the server gave.
     """
 
-    def __init__(self, server: Address, greeting: Init, patience_s: float) -> None:
+    def __init__(
+        self, server: Address, greeting: Init, patience_s: float, expected: Joined | None = None
+    ) -> None:
         with contextlib.ExitStack() as stack:
             self._socket = stack.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
-            self.joined = self._join(server, greeting, patience_s)
+            # Each player is answered from a port of its own, and must use it from then on.
+            self.joined, self._seat = self._join(server, greeting, patience_s, expected)
             self._socket.setblocking(False)
             stack.pop_all()
 
@@ -64,52 +75,68 @@ class Connection:
         return self._socket.fileno()
 
     def send(self, message: Message) -> None:
-        """Raises ConnectionError if the server is known to be gone."""
-        self._socket.send(encode(message))
+        self._send(message, self._seat)
 
     def receive(self) -> Iterator[Message]:
-        """The messages that have arrived. Raises ConnectionError if the server is gone."""
-        refusal = None
-        while True:
+        """The messages that have arrived from the player's own seat."""
+        for _ in range(_MOST_AT_ONCE):
             try:
-                yield parse(self._socket.recv(MAX_DATAGRAM_BYTES))
+                datagram, sender = self._socket.recvfrom(MAX_DATAGRAM_BYTES)
+                if sender == self._seat:
+                    yield parse(datagram)
+                elif sender[0] == self._seat[0] and datagram.startswith(_SIGNS_OF_A_SEAT):
+                    self._send(Bye(), sender)  # A repeated `init` has seated the player twice.
             except ProtocolError as error:
                 _logger.warning("%s", error)
-            except ConnectionError as error:
-                refusal = error  # It jumps the queue, where the final whistle may still wait.
-            except BlockingIOError:
-                break
-        if refusal:
-            raise refusal
+            except (BlockingIOError, ConnectionError):  # Windows reports a closed port so.
+                return
 
     def close(self) -> None:
-        with self._socket, contextlib.suppress(OSError):
+        with self._socket:
             self.send(Bye())
 
-    def _join(self, server: Address, greeting: Init, patience_s: float) -> Joined:
+    def _send(self, message: Message, port: _Port) -> None:
+        with contextlib.suppress(OSError):  # It is one more lost datagram.
+            self._socket.sendto(encode(message), port)
+
+    def _join(
+        self, server: Address, greeting: Init, patience_s: float, expected: Joined | None
+    ) -> tuple[Joined, _Port]:
         datagram = encode(greeting)
-        try:
-            self._socket.sendto(datagram, server)
-        except (OSError, TypeError) as error:  # TypeError is for a name that IDNA cannot encode.
-            raise ServerError(f"Cannot reach {server}: {error}. Check the address.") from None
         deadline = time.monotonic() + patience_s
+        while (left_s := deadline - time.monotonic()) > 0:
+            try:
+                self._socket.sendto(datagram, server)
+            except (
+                OSError,
+                TypeError,
+            ) as error:  # TypeError is for a name that IDNA cannot encode.
+                raise ServerError(f"Cannot reach {server}: {error}. Check the address.") from None
+            unannounced = None
+            for message, sender in self._arrivals(min(left_s, patience_s / _ATTEMPTS)):
+                match message:
+                    case Joined():
+                        return message, sender
+                    case ErrorReply(reason):
+                        raise ServerError(
+                            f"The server at {server} refused a player of {greeting.team}: "
+                            f"{reason}.\n{_REFUSALS.get(reason, 'Check the name of the team.')}"
+                        )
+                    case SenseBody():
+                        unannounced = sender
+            if unannounced and expected:
+                return expected, unannounced
+            if unannounced:
+                self._send(Bye(), unannounced)
+        raise ServerError(
+            f"No soccer server answered at {server} within {patience_s:g} s.\n"
+            "Start rcssserver, or run the built-in one: playsense soccer serve"
+        )
+
+    def _arrivals(self, seconds: float) -> Iterator[tuple[Message, _Port]]:
+        deadline = time.monotonic() + seconds
         while (left_s := deadline - time.monotonic()) > 0:
             self._socket.settimeout(left_s)
             with contextlib.suppress(TimeoutError, ConnectionError, ProtocolError):
-                reply, sender = self._socket.recvfrom(MAX_DATAGRAM_BYTES)
-                if isinstance(answer := parse(reply), Joined | ErrorReply):
-                    break
-        else:
-            raise ServerError(
-                f"No soccer server answered at {server} within {patience_s:g} s.\n"
-                "Start rcssserver, or give the address of one that is running."
-            )
-        if isinstance(answer, ErrorReply):
-            raise ServerError(
-                f"The server at {server} refused a player of {greeting.team}: {answer.reason}.\n"
-                f"{_REFUSALS.get(answer.reason, 'Check the name of the team.')}"
-            )
-        # Each player gets a port of its own. Connecting to it shuts out strangers, and makes the
-        # system tell us if the server dies.
-        self._socket.connect(sender)
-        return answer
+                datagram, sender = self._socket.recvfrom(MAX_DATAGRAM_BYTES)
+                yield parse(datagram), sender

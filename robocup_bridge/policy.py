@@ -1,20 +1,24 @@
 """A policy file that plays soccer: what it must hold, and how its outputs become commands."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import asdict
-from typing import Any, get_args
+from typing import Any, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from onnx_policy import Policy, PolicyError, TensorSpec
+from onnx_policy import Policy, PolicyError
 from robocup_bridge.habits import Habits
+from robocup_bridge.observation import INPUTS, Observation
+from robocup_bridge.percept import MAX_PLAYERS
 from robocup_bridge.protocol.commands import BodyCommand
-from robocup_bridge.views import SIZE, VIEW_NAMES, VIEWS_VERSION, Image
+from robocup_bridge.views import VIEWS_VERSION
+
+Options: TypeAlias = list[BodyCommand]
+"""Each command with the parameters that a policy would give it, the likeliest first."""
 
 _KINDS = {kind.head: kind for kind in get_args(BodyCommand)}
-_VIEW = TensorSpec((SIZE, SIZE, 3), np.dtype(np.uint8))
 _DECIMALS = 2
 
 
@@ -56,11 +60,35 @@ class SoccerPolicy:
                 "Make a policy with: playsense soccer train"
             ) from None
 
-    def consider(self, full: Image, zoomed: Image) -> list[BodyCommand]:
-        """Each command with the parameters that the policy would give it, the likeliest first."""
-        outputs = self._policy(dict(zip(VIEW_NAMES, (full[None], zoomed[None]), strict=True)))
-        options = list(map(self._command, self.commands, outputs["parameters"][0]))
-        return [options[index] for index in np.argsort(-outputs["probabilities"][0], kind="stable")]
+    @property
+    def inputs(self) -> Collection[str]:
+        return self._policy.inputs
+
+    @property
+    def batch_size(self) -> int:
+        """The most to decide at once. On a CPU, the pictures of more than four leave the cache."""
+        return 4 if self._policy.device == "cpu" else MAX_PLAYERS
+
+    @property
+    def remembers(self) -> bool:
+        return bool(self._policy.state)
+
+    def consider(self, observation: Observation, players: Sequence[Hashable]) -> list[Options]:
+        """One decision for each row of a batch. `players` says whose memory goes with each."""
+        outputs = self._policy(observation, players)
+        return [
+            self._options(*row)
+            for row in zip(outputs["probabilities"], outputs["parameters"], strict=True)
+        ]
+
+    def forget(self, players: Iterable[Hashable]) -> None:
+        """Drop these players' memories."""
+        if players := list(players):
+            self._policy.reset(*players)
+
+    def _options(self, chances: NDArray[np.floating], values: NDArray[np.floating]) -> Options:
+        options = list(map(self._command, self.commands, values))
+        return [options[index] for index in np.argsort(-chances, kind="stable")]
 
     def _command(self, name: str, values: NDArray[np.floating]) -> BodyCommand:
         rounded = (round(value, _DECIMALS) + 0.0 for value in values.tolist())  # No -0.
@@ -70,10 +98,9 @@ class SoccerPolicy:
     def _check_fit(self) -> None:
         if self._policy.metadata["views_version"] != VIEWS_VERSION:
             raise ValueError("it learned from views that another release drew")
-        if any(
-            name not in VIEW_NAMES or spec != _VIEW for name, spec in self._policy.inputs.items()
-        ):
-            raise ValueError(f"its inputs must be {' and '.join(VIEW_NAMES)}, each {_VIEW}")
+        if not self._policy.inputs.items() <= INPUTS.items():
+            offered = ", ".join(f"{name} as {spec}" for name, spec in INPUTS.items())
+            raise ValueError(f"its inputs must be among {offered}")
         count, width = self._policy.outputs["parameters"].shape
         if count != len(self.commands) or self._policy.outputs["probabilities"].shape != (count,):
             raise ValueError("its outputs do not have one row for each of its commands")

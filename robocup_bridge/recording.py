@@ -1,14 +1,16 @@
-"""Reading recordings: JSON Lines of the datagrams as they passed, gzipped or not."""
+"""Recordings: JSON Lines of the datagrams as they passed, gzipped or not."""
 
+import contextlib
 import gzip
 import json
 import logging
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from onnx_policy.files import replacing
 from robocup_bridge.errors import RecordingError
 
 FORMAT_VERSION = 1
@@ -63,6 +65,20 @@ def read_recording(path: str | os.PathLike[str]) -> Iterator[Datagram]:
             f"{path} is damaged, or is not a recording: {error}.\n"
             "A recording is JSON Lines in UTF-8, and its name ends in .gz if it is gzipped."
         ) from None
+
+
+@contextlib.contextmanager
+def writing_recording(path: str | os.PathLike[str]) -> Iterator[Callable[[Datagram], object]]:
+    """Yield a function that adds a datagram. The gzipped file appears if the block succeeds."""
+    with replacing(path) as draft, gzip.open(draft, "wt", 3, encoding="utf-8") as file:
+        file.write(json.dumps({"version": FORMAT_VERSION}) + "\n")
+
+        def write(datagram: Datagram) -> object:
+            ms, who, direction, data = datagram
+            entry = {"ms": ms, "who": who, "dir": direction, "text": data.decode("latin-1")}
+            return file.write(json.dumps(entry) + "\n")
+
+        yield write
 
 
 def _is_recording(path: Path) -> bool:

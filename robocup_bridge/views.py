@@ -1,16 +1,18 @@
 """A player's `see` as two pictures, from above, with the player looking up the page."""
 
 import math
-from typing import NamedTuple, TypeAlias
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from robocup_bridge.percept import LANDMARKS, Kind, Percept, Side
+from robocup_bridge.brush import Image as Image
+from robocup_bridge.brush import draw_disc, draw_line
+from robocup_bridge.percept import LANDMARKS, SIDES, Kind, Percept, Senses, Side, objects_of
 from robocup_bridge.protocol.see import See
-
-Image: TypeAlias = NDArray[np.uint8]
 
 SIZE = 256
 VIEW_NAMES = ("full", "zoomed")
@@ -59,15 +61,27 @@ def render_views(see: See, side: Side, team: str) -> tuple[Image, Image]:
     """
     if not isinstance(see, See):
         raise TypeError(f"Only a See can be drawn, not {type(see).__name__}.")
-    if side not in ("l", "r"):
+    if side not in SIDES:
         raise ValueError(f"A side is 'l' or 'r', not {side!r}.")
-    teams = see.objects["team"]
-    own_goal = _LEFT_GOAL if side == "l" else _RIGHT_GOAL
-    roles = _roles(see.objects, teams == team.encode(), teams == b"", own_goal)
     full, zoomed = _EMPTY_VIEWS.copy()
-    _draw(full, FULL, see.objects, roles)
-    _draw(zoomed, ZOOMED, see.objects, roles)
+    _draw_both(full, zoomed, see.objects, SIDES.index(side), team.encode())
     return full, zoomed
+
+
+def render_senses(senses: Senses, rows: Sequence[int]) -> Image:
+    """The latest views of some players, as uint8 (2, rows, 256, 256, 3): full, then zoomed."""
+    views = _EMPTY_VIEWS[:, None].repeat(len(rows), axis=1)
+    for full, zoomed, row in zip(*views, rows, strict=True):
+        player = senses[row]
+        _draw_both(full, zoomed, objects_of(player), player["side"], player["team"])
+    return views
+
+
+def _draw_both(full: Image, zoomed: Image, objects: Percept, side: int, team: bytes) -> None:
+    teams = objects["team"]
+    roles = _roles(objects, teams == team, teams == b"", (_LEFT_GOAL, _RIGHT_GOAL)[side])
+    _draw(full, FULL, objects, roles)
+    _draw(zoomed, ZOOMED, objects, roles)
 
 
 @njit(cache=True)
@@ -90,7 +104,7 @@ def _roles(
 
 @njit(cache=True)
 def _draw(image: Image, camera: Camera, objects: Percept, roles: NDArray[np.int64]) -> None:
-    _draw_disc(image, SIZE / 2, camera.player_row, camera.radii[TEAMMATE], COLOURS[LINE])
+    draw_disc(image, SIZE / 2, camera.player_row, camera.radii[TEAMMATE], COLOURS[LINE])
     for role in range(len(COLOURS)):
         radius, colour = camera.radii[role], COLOURS[role]
         for index, seen in enumerate(objects):
@@ -100,14 +114,14 @@ def _draw(image: Image, camera: Camera, objects: Percept, roles: NDArray[np.int6
             distance = _BEYOND_THE_PITCH if math.isnan(seen.distance) else float(seen.distance)
             reach = distance * camera.pixels_per_metre
             if role == LINE:  # Told by where the line of sight meets it, and at what angle.
-                _draw_line(image, camera.player_row - reach, bearing, radius, colour)
+                draw_line(image, camera.player_row - reach, bearing, radius, colour)
             else:
                 x, y = _place(camera, reach, bearing)
-                _draw_disc(image, x, y, radius + _RIM, GRASS)
-                _draw_disc(image, x, y, radius, colour)
+                draw_disc(image, x, y, radius + _RIM, GRASS)
+                draw_disc(image, x, y, radius, colour)
 
 
-@njit(cache=True)
+@register_jitable
 def _place(camera: Camera, reach: float, bearing: float) -> tuple[float, float]:
     right, up = reach * math.sin(bearing), reach * math.cos(bearing)
     overshoot = 1.0
@@ -115,44 +129,3 @@ def _place(camera: Camera, reach: float, bearing: float) -> tuple[float, float]:
         across = abs(right) / (SIZE / 2 - _EDGE_MARGIN)
         overshoot = max(1.0, across, up / (camera.player_row - _EDGE_MARGIN))
     return SIZE / 2 + right / overshoot, camera.player_row - up / overshoot
-
-
-@njit(cache=True)
-def _draw_disc(image: Image, x: float, y: float, radius: float, colour: tuple[int, ...]) -> None:
-    for row in _pixels_within(y, radius + 0.5):
-        for column in _pixels_within(x, radius + 0.5):
-            away = math.sqrt((column + 0.5 - x) ** 2 + (row + 0.5 - y) ** 2)
-            _blend(image, row, column, colour, radius + 0.5 - away)
-
-
-@njit(cache=True)
-def _draw_line(
-    image: Image, y: float, angle: float, radius: float, colour: tuple[int, ...]
-) -> None:
-    """A line across the whole image, through the middle column at `y`."""
-    normal_x, normal_y = math.cos(angle), math.sin(angle)
-    slant = math.copysign(max(abs(normal_x), 1e-9), normal_x)
-    for row in range(SIZE):
-        offset = (row + 0.5 - y) * normal_y
-        for column in _pixels_within(SIZE / 2 - offset / slant, (radius + 0.5) / abs(slant)):
-            away = abs((column + 0.5 - SIZE / 2) * normal_x + offset)
-            _blend(image, row, column, colour, radius + 0.5 - away)
-
-
-@njit(cache=True)
-def _pixels_within(centre: float, reach: float) -> range:
-    """The rows or columns of the image that are this near to `centre`. None for a NaN."""
-    if not (centre + reach > 0.0 and centre - reach < SIZE):
-        return range(0, 0)
-    return range(int(max(centre - reach, 0.0)), int(min(centre + reach + 1.0, float(SIZE))))
-
-
-@njit(cache=True)
-def _blend(image: Image, row: int, column: int, colour: tuple[int, ...], cover: float) -> None:
-    if cover >= 1.0:
-        for channel in range(3):
-            image[row, column, channel] = colour[channel]
-    elif cover > 0.0:
-        for channel in range(3):
-            under = float(image[row, column, channel])
-            image[row, column, channel] = under + cover * (colour[channel] - under) + 0.5

@@ -7,32 +7,36 @@ from playsense.cli.arguments import require_at_least
 from playsense.cli.command import Command, Report, table
 from playsense.doom.settings import TaskSettings
 from playsense.policies import shipped
+from playsense.soccer.settings import MatchSettings
 
 MAZES = 20
 MAZES_FILMED = 3
+TEAMS = ("striker", "expert:krislet")
+HALF_CYCLES = 250
 
 
 @dataclass(frozen=True, kw_only=True)
 class Demo(Command):
-    """Watch an agent find its way by ear, and a soccer player that learned from pictures."""
+    """Watch an agent find its way by ear, and a soccer team that learned from pictures."""
 
     out: Path = Path("playsense-demo")
     """The folder for maze.mp4 and soccer.mp4, which replace those of an earlier demo."""
     seed: int = 0
-    """Chooses the mazes."""
+    """Chooses the mazes and the match."""
 
     def run(self) -> Report:
         require_at_least(0, "--seed", self.seed)
 
         from playsense.doom.film import filming
         from playsense.doom.scores import evaluate
-        from playsense.soccer import demo
+        from playsense.soccer.contest import hold
 
         maze_video, soccer_video = self.out / "maze.mp4", self.out / "soccer.mp4"
         with filming(maze_video, TaskSettings(), MAZES_FILMED) as on_step:
             hearing = evaluate(shipped("maze"), TaskSettings(), MAZES, self.seed, on_step)
         muted = evaluate(shipped("maze"), TaskSettings(mute=True), MAZES, self.seed)
-        soccer = demo.run(soccer_video)
+        match = MatchSettings(seed=self.seed, half_cycles=HALF_CYCLES)
+        soccer = hold(shipped("striker"), TEAMS[1], match, TEAMS, soccer_video)
 
         scores = [
             (f"{MAZES} new mazes", "success (95% interval)", "mean tics"),
@@ -42,8 +46,8 @@ class Demo(Command):
         text = (
             f"{table(scores)}\n"
             f"Watch, with headphones: {maze_video}\n\n"
-            f"The soccer player chose Krislet's command in {soccer['agreement']:.1%} of "
-            f"{soccer['decisions']} decisions of a match that it never saw.\n"
+            f"In {2 * HALF_CYCLES // 10} seconds of five-a-side soccer, players that learned from "
+            f"pictures scored {soccer.goals[0]}, and Krislet's script {soccer.goals[1]}.\n"
             f"Watch: {soccer_video}"
         )
         data = {
@@ -52,6 +56,6 @@ class Demo(Command):
                 "muted": muted._asdict(),
                 "video": str(maze_video),
             },
-            "soccer": {**soccer, "video": str(soccer_video)},
+            "soccer": {"goals": soccer.goals, "video": str(soccer_video)},
         }
         return Report(data, text)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from statistics import NormalDist, fmean, stdev
+from statistics import fmean, stdev
 from typing import NamedTuple
 
 from scipy.special import stdtrit
@@ -12,9 +12,7 @@ from tqdm import tqdm
 from hearing_plugin.tasks.episodes import Episode, Step, options_for, play_episodes
 from onnx_policy import Policy
 from playsense.doom.settings import TaskSettings
-
-CONFIDENCE = 0.95
-_UPPER_QUANTILE = (1 + CONFIDENCE) / 2
+from playsense.intervals import UPPER_QUANTILE, wilson_interval
 
 
 class Score(NamedTuple):
@@ -58,14 +56,6 @@ def score(episodes: Sequence[Episode], time_limit: int) -> Score:
     mean = fmean(tics)
     margin = math.inf
     if count > 1:
-        margin = float(stdtrit(count - 1, _UPPER_QUANTILE)) * stdev(tics) / math.sqrt(count)
+        margin = float(stdtrit(count - 1, UPPER_QUANTILE)) * stdev(tics) / math.sqrt(count)
     tics_interval = max(0, mean - margin), min(time_limit, mean + margin)
-    return Score(count, rate, _wilson_interval(rate, count), mean, tics_interval)
-
-
-def _wilson_interval(rate: float, count: int) -> tuple[float, float]:
-    """Unlike the normal interval, it keeps its width at 0% and 100%."""
-    pull = NormalDist().inv_cdf(_UPPER_QUANTILE) ** 2 / count
-    centre = (rate + pull / 2) / (1 + pull)
-    margin = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
-    return max(0, min(rate, centre - margin)), min(1, max(rate, centre + margin))
+    return Score(count, rate, wilson_interval(rate, count), mean, tics_interval)

@@ -1,24 +1,24 @@
 """Learning an expert's commands, and their parameters, from the flat-coloured images it saw."""
 
-from collections.abc import Mapping, Sequence
-from typing import Protocol
+import itertools
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Protocol, TypeAlias
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
 from tqdm import tqdm
 
-from playsense.imitation.heads import Amounts, Choice, Head
-from playsense.imitation.keypoints import Keypoints
+from playsense.imitation.commander import KEYPOINTS, Commander
+from playsense.imitation.dagger import dagger
 from playsense.imitation.learner import Learner, seeded
 from playsense.imitation.lessons import Episode, Lessons
-from playsense.imitation.network import Imitator, Tensors
 from playsense.imitation.palette import find_palette
-from playsense.imitation.senses import Sense
 from playsense.imitation.settings import ImitationSettings
 
 _PALETTE_EXAMPLES = 400
+_FEW_EXAMPLES = 30_000  # Beyond so many, coincidences are rare, and the price of heeding falls.
 
 
 class Example(Protocol):
@@ -31,54 +31,76 @@ class Example(Protocol):
     @property
     def parameters(self) -> Sequence[float]: ...
 
+    @property
+    def view(self) -> object:
+        """The same object for examples in a row that have the same images."""
+
     def images(self) -> Mapping[str, NDArray[np.uint8]]:
         """What it saw, each (height, width, 3)."""
 
+    def numbers(self) -> Mapping[str, NDArray[np.float32]]:
+        """What else it sensed, as vectors of values from -1 to 1."""
 
-def learn(examples: Sequence[Example], settings: ImitationSettings) -> Imitator:
-    """Find the pictures' colours, locate them in each example once, and fit a network to that."""
+
+Practise: TypeAlias = Callable[[Commander, int, float], Iterable[Episode]]
+"""Lets a student play a round, given its number and how often the teacher is to be obeyed."""
+
+
+def learn(
+    runs: Sequence[Sequence[Example]],
+    settings: ImitationSettings,
+    angles: Collection[tuple[int, int]] = (),
+    practise: Practise | None = None,
+    rounds: int = 1,
+    steps_a_round: int = 0,
+) -> Commander:
+    """Find the pictures' colours, locate them in each example once, and fit a network to that.
+
+    Args:
+        runs: Examples, in runs of consecutive decisions. Without a memory, a run can be one long.
+        angles: The (command, parameter) of each parameter that is a direction, in degrees.
+        practise, rounds, steps_a_round: For DAgger: how to play, how often, and for how long.
+    """
     with seeded(settings):
-        labels = torch.tensor([example.label for example in examples])
-        targets = command_targets(labels, _padded([example.parameters for example in examples]))
-        senses = {"keypoints": _keypoints(examples)}
-        imitator = Imitator(senses, command_heads(targets), _batch(examples[0]), settings)
+        examples = list(itertools.chain.from_iterable(runs))
+        student = _make_student(examples, angles, settings)
+        steps = len(examples) + rounds * steps_a_round
+        lessons = Lessons(settings.memory_units, steps)
+        with tqdm(None, "looking", len(examples), unit="example", leave=False, disable=None) as bar:
+            for run in runs:
+                lessons.add(_episode(student, run))
+                bar.update(len(run))
 
-        lessons = Lessons(settings.memory_units, len(examples))
-        looking = tqdm(examples, "looking", unit="example", leave=False, disable=None)
-        # One at a time is fastest: a picture's masks then stay in the processor's cache.
-        for row, example in enumerate(looking):
-            wanted = {name: target[row : row + 1] for name, target in targets.items()}
-            lessons.add(Episode(imitator.sense(_batch(example)), wanted))
-        Learner(imitator, settings).study(lessons, settings.updates)
-    return imitator
-
-
-def command_targets(labels: Tensor, parameters: Tensor, commands: int | None = None) -> Tensors:
-    """Return the targets for commands, (steps,), and their parameters, (steps, parameters)."""
-    given = torch.arange(commands or int(labels.max()) + 1) == labels[:, None]
-    by_command = torch.where(given[..., None], parameters[:, None], torch.nan)
-    return {"probabilities": labels, "parameters": by_command}
+        sparsity = settings.sparsity * min(1.0, _FEW_EXAMPLES / steps)
+        learner = Learner(student.imitator, replace(settings, sparsity=sparsity))
+        if practise:
+            dagger(learner, lessons, lambda *round_: practise(student, *round_), rounds)
+        else:
+            learner.study(lessons, settings.updates)
+    return student
 
 
-def command_heads(targets: Mapping[str, Tensor]) -> dict[str, Head]:
-    """Return heads for targets such as these: a probability and parameters for each command."""
-    parameters = targets["parameters"]
-    return {"probabilities": Choice(parameters.shape[1]), "parameters": Amounts.like(parameters)}
-
-
-def _keypoints(examples: Sequence[Example]) -> Sense:
+def _make_student(
+    examples: Sequence[Example], angles: Collection[tuple[int, int]], settings: ImitationSettings
+) -> Commander:
     some = torch.randperm(len(examples))[:_PALETTE_EXAMPLES].tolist()
     palette = find_palette(image for index in some for image in examples[index].images().values())
-    images = examples[0].images()
-    sizes = [image.shape[:2] for image in images.values()]
-    return Sense(list(images), Keypoints(palette, sizes), sparse=True)
+    first, (labels, parameters) = examples[0], _commands(examples, width=None)
+    return Commander(palette, first.images(), first.numbers(), labels, parameters, angles, settings)
 
 
-def _batch(example: Example) -> Tensors:
-    return {name: torch.from_numpy(image)[None] for name, image in example.images().items()}
+def _episode(student: Commander, run: Sequence[Example]) -> Episode:
+    alike = [list(group) for _, group in itertools.groupby(run, lambda example: id(example.view))]
+    keypoints = student.look(group[0].images() for group in alike)
+    features = {KEYPOINTS: keypoints.repeat_interleave(torch.tensor(list(map(len, alike))), dim=0)}
+    for name in run[0].numbers():
+        features[name] = torch.from_numpy(np.stack([example.numbers()[name] for example in run]))
+    return student.episode(features, *_commands(run, student.width))
 
 
-def _padded(rows: Sequence[Sequence[float]]) -> Tensor:
-    """Rows of any length as one tensor, with NaN where a command has no such parameter."""
-    width = max(1, *map(len, rows))
-    return torch.tensor([[*row, *[torch.nan] * (width - len(row))] for row in rows]).float()
+def _commands(examples: Sequence[Example], width: int | None) -> tuple[torch.Tensor, torch.Tensor]:
+    """The labels, and the parameters with NaN where a command has no such one."""
+    rows = [example.parameters for example in examples]
+    width = width or max(1, *map(len, rows))
+    padded = torch.tensor([[*row, *[torch.nan] * (width - len(row))] for row in rows]).float()
+    return torch.tensor([example.label for example in examples]), padded

@@ -1,1 +1,1 @@
-"""Learning a RoboCup player from recordings, judging it, and filming it."""
+"""Recording and learning RoboCup players, judging them, and filming them."""

@@ -8,15 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image as Picture
-from PIL import ImageDraw, ImageFont
+from PIL import ImageDraw
 from tqdm import tqdm
 
 from playsense.errors import UsageError
 from playsense.soccer.examples import no_decisions, parameters_of
+from playsense.soccer.lettering import FAINT, INK, LARGE, PAPER, SMALL
 from playsense.video import VideoWriter
-from robocup_bridge import SoccerPolicy, render_views, views
+from robocup_bridge import SoccerPolicy, views
 from robocup_bridge.decisions import Decision, read_decisions
 from robocup_bridge.habits import CYCLE_MS
+from robocup_bridge.observation import BODY
 from robocup_bridge.protocol.commands import BodyCommand
 from robocup_bridge.recording import find_recordings
 from robocup_bridge.views import SIZE, Image
@@ -25,7 +27,6 @@ _GAP = 8
 _LINE = 24
 _COLUMNS = (_GAP, SIZE + 2 * _GAP)
 _WIDTH, _HEIGHT = 2 * SIZE + 3 * _GAP, SIZE + 3 * _LINE + 2 * _GAP
-_PAPER, _INK, _FAINT = (24, 24, 28), (235, 235, 235), (160, 160, 168)
 _AGREES, _DIFFERS = (120, 220, 130), (255, 130, 110)
 _LEGEND = {
     "self": views.LINE,
@@ -37,7 +38,6 @@ _LEGEND = {
     "their goal": views.OPPOSING_GOAL,
     "flag": views.FLAG,
 }
-_LARGE, _SMALL = ImageFont.load_default(17), ImageFont.load_default(12)
 
 
 class Replayed(NamedTuple):
@@ -57,25 +57,27 @@ def replay(
 
     The video runs at the pace at which the policy decides.
     """
-    decisions = _decisions_of(player, Path(recording))
+    decisions = _decisions_of(player, Path(recording), BODY in policy.inputs)
     first = next(decisions)
     shown = itertools.islice(itertools.chain([first], decisions), limit)
     backdrop = _draw_backdrop()
     count = agreed = 0
     with VideoWriter(video, fps=1000 / CYCLE_MS / policy.habits.cycles_per_decision) as writer:
         for decision in tqdm(shown, "filming", unit="frame", leave=False, disable=None):
-            seen = render_views(decision.see, decision.side, decision.team)
-            chosen = policy.consider(*seen)[0]
+            observation = decision.observation()
+            chosen = policy.consider(observation, [writer])[0][0]
+            seen = [observation[name][0] for name in views.VIEW_NAMES]
             writer.write(_draw_frame(backdrop, seen, decision, chosen))
             count += 1
             agreed += chosen.head == decision.command.head
+    policy.forget([writer])
     return Replayed(first.who, count, agreed / count)
 
 
-def _decisions_of(player: str | None, recording: Path) -> Iterator[Decision]:
+def _decisions_of(player: str | None, recording: Path, body: bool) -> Iterator[Decision]:
     present: set[str] = set()
     for file in find_recordings([recording]):
-        for decision in read_decisions(file):
+        for decision in read_decisions(file, body):
             player = player or decision.who
             present.add(decision.who)
             if decision.who == player:
@@ -83,35 +85,35 @@ def _decisions_of(player: str | None, recording: Path) -> Iterator[Decision]:
         if player in present:
             return
     if not present:
-        raise no_decisions(recording)
+        raise no_decisions(recording, body)
     raise UsageError(f"{recording} has no player {player!r}. It has: {', '.join(sorted(present))}")
 
 
 def _draw_backdrop() -> Picture.Image:
-    backdrop = Picture.new("RGB", (_WIDTH, _HEIGHT), _PAPER)
+    backdrop = Picture.new("RGB", (_WIDTH, _HEIGHT), PAPER)
     pen = ImageDraw.Draw(backdrop)
     for x, name in zip(_COLUMNS, views.VIEW_NAMES, strict=True):
-        pen.text((x, _GAP), f"{name} view", _FAINT, _SMALL)
+        pen.text((x, _GAP), f"{name} view", FAINT, SMALL)
     x_legend, y = float(_GAP), _HEIGHT - _LINE
     for name, role in _LEGEND.items():
         pen.ellipse((x_legend, y + 3, x_legend + 9, y + 12), views.COLOURS[role])
-        pen.text((x_legend + 14, y), name, _FAINT, _SMALL)
-        x_legend += pen.textlength(name, _SMALL) + 26
+        pen.text((x_legend + 14, y), name, FAINT, SMALL)
+        x_legend += pen.textlength(name, SMALL) + 26
     return backdrop
 
 
 def _draw_frame(
-    backdrop: Picture.Image, seen: tuple[Image, Image], decision: Decision, chosen: BodyCommand
+    backdrop: Picture.Image, seen: list[Image], decision: Decision, chosen: BodyCommand
 ) -> Image:
     frame = backdrop.copy()
     for x, view in zip(_COLUMNS, seen, strict=True):
         frame.paste(Picture.fromarray(view), (x, _LINE + _GAP // 2))
     pen = ImageDraw.Draw(frame)
-    pen.text((_WIDTH - _GAP, _GAP), f"cycle {decision.see.time}", _FAINT, _SMALL, anchor="ra")
+    pen.text((_WIDTH - _GAP, _GAP), f"cycle {decision.see.time}", FAINT, SMALL, anchor="ra")
     y = SIZE + _LINE + 2 * _GAP
     verdict = _AGREES if chosen.head == decision.command.head else _DIFFERS
-    pen.text((_COLUMNS[0], y), f"expert: {_caption(decision.command)}", _INK, _LARGE)
-    pen.text((_COLUMNS[1], y), f"policy: {_caption(chosen)}", verdict, _LARGE)
+    pen.text((_COLUMNS[0], y), f"expert: {_caption(decision.command)}", INK, LARGE)
+    pen.text((_COLUMNS[1], y), f"policy: {_caption(chosen)}", verdict, LARGE)
     return np.asarray(frame)
 
 

@@ -10,7 +10,8 @@ from robocup_bridge.protocol.sexpr import Node, Text, group, number, tagged, wor
 ViewWidth: TypeAlias = Literal["narrow", "normal", "wide"]
 ViewQuality: TypeAlias = Literal["high", "low"]
 
-_TEAM_NAME = re.compile(r"[-+_A-Za-z0-9]{1,15}")
+MAX_TEAM_NAME = 15
+TEAM_NAME = re.compile(rf"[-+_A-Za-z0-9]{{1,{MAX_TEAM_NAME}}}")
 _SPEECH = re.compile(r"[-+*/?<>_.() A-Za-z0-9]+")
 
 
@@ -43,7 +44,7 @@ class Init(Command):
         return cls(word(team), number(*stated[0]) if stated else None, ["goalie"] in options)
 
     def write(self, version: int) -> Text:
-        if not _TEAM_NAME.fullmatch(self.team):
+        if not TEAM_NAME.fullmatch(self.team):
             raise ValueError("a team's name is 1 to 15 letters, digits, '-', '+' or '_'")
         stated = None if self.version is None else group("version", self.version)
         return group(self.head, self.team, stated, group("goalie") if self.goalie else None)

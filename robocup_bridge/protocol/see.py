@@ -26,6 +26,8 @@ _NAME = re.compile(rb"\(\(([^)]{0,64})")
 _PLAYER = re.compile(r'(?:"?([^ "]{1,32})"?(?: ([0-9]{1,2})( goalie)?)?)?')
 _KINDS = {name: kind for kind in Kind for name in (kind.name.lower(), kind.name[0].lower())}
 _ACTIVITY_MARKS = {Activity.NONE: None, Activity.KICKING: "k", Activity.TACKLING: "t"}
+_ROW_BYTES = SEEN_OBJECT.itemsize
+_NAME_BYTES = _ROW_BYTES - 4 * len(MEASURES)  # The measures end the row, as float32.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,18 @@ class See(Message):
         return cls(int(start[1]), objects)
 
     def write(self, version: int) -> Text:
-        return group(self.head, self.time, *(_write_object(row, version) for row in self.objects))
+        """Each row's pattern comes from a cache, and one format operation fills in the numbers."""
+        rows = self.objects.tobytes()
+        shape, strides = (len(self.objects), len(MEASURES)), (_ROW_BYTES, 4)
+        measures = np.ndarray(shape, np.float32, rows[_NAME_BYTES:], strides=strides)
+        told = measures == measures  # NaN is not equal to itself.
+        patterns = [
+            _pattern(rows[start : start + _NAME_BYTES], numbers, version)
+            for start, numbers in zip(
+                range(0, len(rows), _ROW_BYTES), told.sum(axis=1).tolist(), strict=True
+            )
+        ]
+        return Text(f"(see %d{''.join(patterns)})" % (self.time, *measures[told].tolist()))
 
     def __eq__(self, other: object) -> bool:
         # As text, because NaN marks what was not told and equals nothing.
@@ -76,10 +89,11 @@ def _named_row(name: bytes) -> bytes:
     return row.tobytes()
 
 
-def _write_object(row: np.void, version: int) -> Text:
-    told = (float(row[measure]) for measure in MEASURES)
-    numbers = (Text(f"{value:g}") for value in told if not math.isnan(value))
-    return group(_write_name(row, version), *numbers, _ACTIVITY_MARKS[Activity(row["activity"])])
+@lru_cache(maxsize=4096)
+def _pattern(name_bytes: bytes, numbers: int, version: int) -> str:
+    (row,) = np.frombuffer(name_bytes.ljust(_ROW_BYTES), SEEN_OBJECT)
+    name = Text(_write_name(row, version).replace("%", "%%"))
+    return " " + group(name, *["%g"] * numbers, _ACTIVITY_MARKS[Activity(row["activity"])])
 
 
 def _write_name(row: np.void, version: int) -> Text:

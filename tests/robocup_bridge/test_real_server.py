@@ -1,65 +1,13 @@
 """`play` on a real rcssserver, found on PATH, and against the Java Krislet in PLAYSENSE_KRISLET."""
 
-import contextlib
 import os
-import shutil
-import socket
-import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from robocup_bridge import ServerError, play
-
-pytestmark = pytest.mark.skipif(not shutil.which("rcssserver"), reason="rcssserver is not on PATH")
-
-
-def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        probes = [stack.enter_context(socket.socket(type=socket.SOCK_DGRAM)) for _ in range(count)]
-        for probe in probes:
-            probe.bind(("127.0.0.1", 0))
-        return [probe.getsockname()[1] for probe in probes]
-
-
-def wait_for_an_answer(port):
-    with socket.socket(type=socket.SOCK_DGRAM) as probe:
-        probe.settimeout(0.1)
-        for _ in range(600):
-            probe.sendto(b"(hello)\0", ("127.0.0.1", port))
-            with contextlib.suppress(TimeoutError):
-                probe.recv(8192)
-                return
-    pytest.fail("rcssserver did not start")
-
-
-@pytest.fixture
-def spawn(tmp_path):
-    with contextlib.ExitStack() as stack:
-
-        def spawn(command, log):
-            output = stack.enter_context((tmp_path / log).open("a"))
-            environment = os.environ | {"RCSS_CONF_DIR": str(tmp_path)}
-            process = stack.enter_context(
-                subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=output)
-            )
-            stack.callback(process.kill)
-            return process
-
-        yield spawn
-
-
-@pytest.fixture
-def start_server(spawn):
-    def start_server(**options):
-        ports = dict(zip(("port", "coach_port", "olcoach_port"), free_ports(3), strict=True))
-        options |= ports | {"nr_extra_halfs": 0, "penalty_shoot_outs": "false"}
-        process = spawn(["rcssserver", *(f"server::{k}={v}" for k, v in options.items())], "log")
-        wait_for_an_answer(ports["port"])
-        return process, f"127.0.0.1:{ports['port']}"
-
-    return start_server
+from robocup_bridge import Rules, ServerError, play
+from robocup_bridge.simulator.state import DASHES
 
 
 def official_score(server, folder):
@@ -98,6 +46,20 @@ def test_five_play_five_java_krislets_in_real_time(start_server, spawn, krislet,
     assert result.decisions > 5 * 160 / 4
     assert official_score(server, tmp_path) == "{} - {}".format(*result.goals)
     assert "(Krislet3 5) connected" in (tmp_path / "log").read_text()
+
+
+@pytest.mark.skipif("PLAYSENSE_KRISLET" not in os.environ, reason="PLAYSENSE_KRISLET is not set")
+def test_java_krislets_play_on_the_built_in_server(serve, spawn):
+    server, running = serve(rules=Rules(half_cycles=100, kick_off_wait=30))
+    command = ["java", "-cp", os.environ["PLAYSENSE_KRISLET"], "Krislet"]
+    command += ["-host", server.address.host, "-port", str(server.address.port), "-team"]
+    krislets = [spawn([*command, team], "java") for team in ("One", "Two")]
+    running.result(timeout=120)
+
+    players = server.simulator.matches["players"][0, [0, 11]]
+    assert server.simulator.matches["time"] == 200
+    assert (players["counts"][:, DASHES] > 50).all()
+    assert [krislet.poll() in (None, 0) for krislet in krislets] == [True, True]
 
 
 def test_a_twelfth_player_is_told_that_the_team_is_full(start_server, krislet):

@@ -36,7 +36,7 @@ def test_the_demo_runs_without_torch_and_writes_both_videos(run_python, tmp_path
     assert result.returncode == 0, result.stderr
     maze, soccer = json.loads(result.stdout).values()
     assert maze["hearing"]["success_rate"] > maze["muted"]["success_rate"] + 0.5
-    assert soccer["agreement"] > 0.9
+    assert soccer["goals"][0] > soccer["goals"][1]
     for video in (maze["video"], soccer["video"]):
         with av.open(tmp_path / video) as file:
             assert file.duration > 5 * av.time_base

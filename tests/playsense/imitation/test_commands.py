@@ -32,6 +32,13 @@ class Hunt(NamedTuple):
     label: int
     parameters: list
 
+    @property
+    def view(self):
+        return self.screen
+
+    def numbers(self):
+        return {}
+
     def images(self):
         return {"screen": self.screen}
 
@@ -47,7 +54,7 @@ def hunts(count, seed):
 
 
 def test_it_learns_commands_and_parameters_despite_a_distraction():
-    imitator = learn(list(hunts(300, seed=0)), ImitationSettings(updates=1500))
+    imitator = learn([list(hunts(300, seed=0))], ImitationSettings(updates=1500))
     unseen = list(hunts(150, seed=1))
     with torch.no_grad():
         outputs = imitator(screen=torch.from_numpy(np.stack([h.screen for h in unseen])))
@@ -63,7 +70,8 @@ def test_the_seed_fixes_the_result_and_leaves_torchs_own_alone():
     examples = list(hunts(30, seed=0))
     before = torch.random.get_rng_state()
     first, again, other = (
-        learn(examples, ImitationSettings(updates=20, seed=seed)).first.weight for seed in (1, 1, 2)
+        learn([examples], ImitationSettings(updates=20, seed=seed)).imitator.first.weight
+        for seed in (1, 1, 2)
     )
     assert torch.equal(first, again)
     assert not torch.equal(first, other)
@@ -73,10 +81,33 @@ def test_the_seed_fixes_the_result_and_leaves_torchs_own_alone():
 def test_a_colour_is_located_to_a_small_part_of_a_pixel():
     image = paint((PREY, 20.3, 11.7), (CLOUD, 50, 30))
     palette = find_palette([image])
-    found = ColourMoments(palette, HEIGHT, WIDTH)(torch.from_numpy(image)[None])[0].numpy()
+    found = ColourMoments(palette, HEIGHT, WIDTH)(torch.from_numpy(image)[None])[0, :, 0].numpy()
     places = sorted((found[:, 1:] / found[:, :1] * HEIGHT + [WIDTH / 2, HEIGHT / 2]).tolist())
     assert tuple(palette.background) == SKY
     assert np.array(places) == pytest.approx(np.array([[20.3, 11.7], [50, 30]]), abs=0.02)
+
+
+def test_the_outermost_of_several_objects_of_one_colour_are_located():
+    image = paint((PREY, 10, 20), (PREY, 30, 6), (PREY, 55, 22), (PREY, 34, 34))
+    finder = ColourMoments(find_palette([image]), HEIGHT, WIDTH)
+    found = finder(torch.from_numpy(image)[None])[0]
+    places = found[0, 1:, 1:] / found[0, 1:, :1] * HEIGHT + torch.tensor([WIDTH / 2, HEIGHT / 2])
+    rims = [[30, 3], [34, 37], [7, 20], [58, 22]]
+    assert places.numpy() == pytest.approx(np.array(rims), abs=0.7)
+    assert torch.allclose(finder.glance(image) / found[..., :1], found / found[..., :1], atol=1e-4)
+
+
+def test_a_direction_is_learned_across_the_seam_at_180_degrees():
+    def flee(hunt):
+        x, _ = hunt.parameters
+        return Hunt(hunt.screen, 0, [(180 + 2 * (x - 32) + 180) % 360 - 180])
+
+    seen, unseen = ([flee(h) for h in hunts(600, seed) if h.label == 1] for seed in (0, 1))
+    student = learn([seen], ImitationSettings(updates=400), angles=[(0, 0)])
+    with torch.no_grad():
+        outputs = student(screen=torch.from_numpy(np.stack([hunt.screen for hunt in unseen])))
+    errors = outputs["parameters"][:, 0].numpy() - [hunt.parameters for hunt in unseen]
+    assert np.abs((errors + 180) % 360 - 180).max() < 10
 
 
 def test_blank_pictures_are_refused():
@@ -87,4 +118,4 @@ def test_blank_pictures_are_refused():
 @pytest.mark.parametrize("setting", [{"updates": 0}, {"seed": -1}, {"sparsity": float("nan")}])
 def test_a_senseless_setting_is_refused_by_name(setting):
     with pytest.raises(UsageError, match=next(iter(setting))):
-        learn(list(hunts(3, seed=0)), ImitationSettings(**setting))
+        learn([list(hunts(3, seed=0))], ImitationSettings(**setting))

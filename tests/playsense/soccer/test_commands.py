@@ -1,8 +1,10 @@
 """`playsense soccer`, as a user runs it."""
 
+import gzip
 import json
 import os
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import av
@@ -10,8 +12,7 @@ import numpy as np
 import pytest
 
 from playsense.cli.main import main
-from playsense.soccer import demo
-from robocup_bridge import SoccerPolicy
+from robocup_bridge import SoccerPolicy, play
 from robocup_bridge.habits import Habits
 
 EXTRACTS = Path(__file__).parents[2] / "data" / "robocup" / "krislet"
@@ -82,15 +83,71 @@ def test_replay_films_one_player_with_a_frame_for_each_decision(soccer):
 
 
 def test_a_recording_cut_short_is_replayed_as_far_as_it_goes(soccer, tmp_path, caplog):
-    (tmp_path / "cut.jsonl.gz").write_bytes(demo.RECORDING.read_bytes()[:6000])
+    (tmp_path / "cut.jsonl.gz").write_bytes(
+        EXTRACTS.with_name("krislet_minute.jsonl.gz").read_bytes()[:6000]
+    )
     assert 10 < soccer("replay", "krislet", "cut.jsonl.gz", "--json")["decisions"] < 100
     assert "cut short" in caplog.text
 
 
-def test_the_demo_films_the_shipped_player_agreeing_with_krislet(tmp_path):
-    result = demo.run(tmp_path / "demo.mp4")
-    assert result["agreement"] > 0.97
-    assert result["decisions"] == len(frames(tmp_path / "demo.mp4")) > 200
+def test_a_match_gives_its_score_a_video_and_a_log(soccer, tmp_path):
+    arguments = "match", "expert:striker", "krislet", "--players", 2, "--half-cycles", 20
+    played = soccer(*arguments, "--out", "m", "--json")
+    filmed, logged = frames("m/match.mp4"), (tmp_path / "m/match.rcg").read_text().splitlines()
+    assert played["goals"] == [0, 0]
+    assert played["cycles_per_second"] > 0
+    assert len(filmed) == 60  # With the wait before each half.
+    assert np.abs(filmed[10].astype(int) - filmed[25]).max() > 100
+    assert logged[0] == "ULG6"
+    assert [int(line.split()[1]) for line in logged if "(show" in line][::49] == [1, 40]
+    assert "(playmode 40 time_over)" in logged
+
+
+def test_several_matches_are_summed_up_with_an_interval(soccer):
+    arguments = "match", "expert:krislet", "expert:striker", "--matches", 3, "--half-cycles", 400
+    played = soccer(*arguments, "--json")
+    low, high = played["left_share_interval"]
+    assert np.sum(played["scores"], axis=0).tolist() == played["goals"]
+    assert low <= played["left_share"] < high < 0.5
+    assert "0 won, 0 drawn, 3 lost" in soccer(*arguments)
+
+
+def test_a_recorded_krislet_is_what_the_clone_of_the_real_one_does(soccer):
+    done = soccer("record", "--expert", "krislet", "--out", "r", "--half-cycles", 400, "--json")
+    scores = soccer("eval", "krislet", *done["files"], "--examples", 300, "--json")
+    assert sum(scores["available"].values()) == done["decisions"]
+    assert scores["f1"]["macro"] > 0.95
+
+
+def test_the_shipped_striker_follows_its_teacher_in_a_new_match(soccer):
+    soccer("record", "--expert", "striker", "--out", "r", "--players", 2, "--half-cycles", 300)
+    assert soccer("eval", "striker", "r", "--examples", 300, "--json")["f1"]["macro"] > 0.85
+    assert soccer("replay", "striker", "r", "--decisions", 40, "--json")["agreement"] > 0.9
+
+
+def test_a_student_with_a_memory_and_a_body_practises_with_an_expert(soccer):
+    soccer("record", "--expert", "striker", "--out", "r", "--players", 2, "--half-cycles", 150)
+    student = "--body", "--memory-units", 16, "--hidden-units", 32, "--updates", 400
+    practice = "--expert", "striker", "--rounds", 2, "--decisions", 500
+    soccer("train", "r", "--out", "a.onnx", *student, *practice)
+    policy = SoccerPolicy("a.onnx")
+    assert (policy.remembers, set(policy.inputs)) == (True, {"full", "zoomed", "body"})
+    assert policy.habits == Habits(protocol=19)
+    assert soccer("eval", "a.onnx", "r", "--examples", 90, "--json")["f1"]["macro"] > 0.6
+
+
+def test_serve_ends_with_the_score_and_writes_its_log(soccer, tmp_path):
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+        assert "Cannot listen" in soccer("serve", "--port", port, status=2)
+    rules = "--half-cycles", 30, "--kick-off-wait", 3, "--synchronous"
+    with ThreadPoolExecutor() as pool:
+        for team in ("One", "Two"):
+            pool.submit(play, "expert:krislet", f":{port}", team, 1, patience_s=12)
+        served = soccer("serve", "--port", port, *rules, "--log", "a.rcg.gz", "--json")
+    assert (sorted(served["teams"]), served["cycles"]) == (["One", "Two"], 60)
+    assert b"(team 1 " in gzip.decompress((tmp_path / "a.rcg.gz").read_bytes())
 
 
 def test_play_says_so_when_no_server_answers(soccer):
@@ -119,6 +176,21 @@ def test_play_says_so_when_no_server_answers(soccer):
         (["replay", "krislet", SEEN, "--player", "nobody"], "left1, left2"),
         (["replay", "krislet", "empty.jsonl"], "No dash, turn or kick"),
         (["play", "krislet", "--players", 12], "1 to 11"),
+        (["match", "expert:messi", "krislet", "--video", "a.mp4"], "expert:striker"),
+        (["match", "krislet", "absent"], "no policy file"),
+        (["match", "krislet", "krislet", "--players", 0], "1 to 11"),
+        (["match", "krislet", "krislet", "--matches", 10**9], "10,000 matches"),
+        (["match", "krislet", "krislet", "--seed", -1], "0 or more"),
+        (["match", "krislet", "krislet", "--half-cycles", 0], "half_cycles"),
+        (["match", "krislet", "krislet", "--log", "mine"], "--overwrite"),
+        (["match", "krislet", "krislet", "--log", "a.txt"], ".rcg"),
+        (["match", "krislet", "krislet", "--log", "a.rcg", "--video", "a.avi"], ".mp4"),
+        (["record", "--expert", "messi", "--out", "r"], "no expert"),
+        (["record", "--expert", "krislet", "--out", "mine"], "Nothing can be written"),
+        (["train", SEEN, "--out", "a.onnx", "--expert", "striker"], "--expert striker"),
+        (["train", SEEN, "--out", "a.onnx", "--body"], "sense_body"),
+        (["train", "--out", "a.onnx", "--expert", "striker", "--rounds", 0], "at least 1"),
+        (["serve", "--port", 70000], "Cannot listen"),
     ],
 )
 def test_a_mistake_gets_a_short_message_and_changes_no_file(soccer, tmp_path, arguments, complaint):

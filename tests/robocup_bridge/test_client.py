@@ -1,12 +1,17 @@
 """`play` over real sockets, against a server that the test acts out."""
 
 import contextlib
+import random
+import selectors
 import socket
+import threading
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
-from robocup_bridge import ProtocolError, ServerError, play
+from robocup_bridge import ProtocolError, Rules, ServerError, play
 from robocup_bridge.connection import Address
 
 BODY = b"(sense_body 7 (view_mode high normal) (stamina 8000 1) (speed 0))"
@@ -15,6 +20,7 @@ BODY = b"(sense_body 7 (view_mode high normal) (stamina 8000 1) (speed 0))"
 class StagedServer:
     def __init__(self, stack, policy):
         self._stack, self._policy = stack, policy
+        self._admitted = set()
         self.door = self.open_port()
         self.address = "{}:{}".format(*self.door.getsockname())
 
@@ -31,7 +37,10 @@ class StagedServer:
 
     def admit(self, answer=b"(init r 1 play_on)"):
         """Answer an `init` from a new port, as rcssserver does."""
-        greeting, client = self.door.recvfrom(8192)
+        client = None
+        while client is None or client in self._admitted:  # A slow answer gets a second greeting.
+            greeting, client = self.door.recvfrom(8192)
+        self._admitted.add(client)
         assert greeting == b"(init Us (version 9))\0"
         seat = self.open_port()
         seat.connect(client)
@@ -39,6 +48,55 @@ class StagedServer:
         if answer.startswith(b"(init"):
             assert seat.recv(8192) == b"(score)\0"
         return seat
+
+
+class BadNetwork:
+    """A relay to a server that, once the team is seated, loses, repeats and delays datagrams."""
+
+    def __init__(self, server):
+        self.mishaps, self.seated = Counter(), threading.Event()
+        self._selector, self._random = selectors.DefaultSelector(), random.Random(0)
+        self._server, self._stop = tuple(server), threading.Event()
+        self._door = self._open(None)
+        self.address = "{}:{}".format(*self._door.getsockname())
+        self._thread = threading.Thread(target=self._relay)
+
+    def __enter__(self):
+        self._thread.start()
+        return self
+
+    def __exit__(self, *exception):
+        self._stop.set()
+        self._thread.join()
+        for key in self._selector.get_map().values():
+            key.fileobj.close()
+
+    def _open(self, client):
+        port = socket.socket(type=socket.SOCK_DGRAM)
+        port.bind(("127.0.0.1", 0))
+        self._selector.register(port, selectors.EVENT_READ, client)
+        return port
+
+    def _relay(self):
+        ports, seats, delayed = {}, {}, []
+        while not self._stop.is_set():
+            for key, _ in self._selector.select(0.05):
+                datagram, sender = key.fileobj.recvfrom(8192)
+                if key.data:
+                    seats[key.data] = sender
+                    send = partial(self._door.sendto, datagram, key.data)
+                else:
+                    ports[sender] = ports.get(sender) or self._open(sender)
+                    send = partial(ports[sender].sendto, datagram, seats.get(sender, self._server))
+                (fate,) = self._random.choices(["lost", "repeated", "late", None], [1, 4, 1, 194])
+                if fate and self.seated.is_set():
+                    self.mishaps[fate] += 1
+                    delayed += [send] * (fate != "lost")
+                    if fate != "repeated":
+                        continue
+                send()
+                if delayed and self._random.random() < 0.2:
+                    delayed.pop(0)()
 
 
 @pytest.fixture
@@ -66,6 +124,42 @@ def test_a_datagram_from_another_port_is_not_heard(server):
     server.open_port().sendto(b"(hear 1 referee time_over)", seat.getpeername())
     seat.send(b"(hear 2 referee time_over)")
     assert result.result().time == 2
+
+
+def test_a_lost_greeting_is_sent_again_and_a_second_seat_is_given_back(server):
+    result = server.start_team(patience_s=6)
+    server.door.recvfrom(8192)
+    seat, second = server.admit(), server.open_port()
+    second.sendto(b"(init r 2 play_on)", seat.getpeername())
+    assert second.recv(8192) == b"(bye)\0"
+    seat.send(b"(hear 2 referee time_over)")
+    assert result.result().time == 2
+
+
+def test_a_player_whose_answer_is_lost_takes_the_next_number(server):
+    result = server.start_team(players=2, patience_s=6)
+    first, second = server.admit(b"(init r 1 before_kick_off)"), server.admit(BODY)
+    assert second.recv(8192) == b"(score)\0"
+    second.send(BODY)
+    assert second.recv(8192) == b"(move -12 -14)\0"
+    first.send(b"(hear 9 referee time_over)")
+    assert result.result().time == 9
+
+
+def test_a_team_plays_a_match_out_through_a_bad_network(serve):
+    server, running = serve(synchronous=True, rules=Rules(half_cycles=150, kick_off_wait=5))
+    with BadNetwork(server.address) as network, ThreadPoolExecutor() as pool:
+        arguments = "expert:striker", network.address, "Us", 2
+        ours = pool.submit(play, *arguments, patience_s=20, on_step=lambda _: network.seated.set())
+        assert network.seated.wait(60)
+        play("expert:krislet", str(server.address), "Them", 1, patience_s=20)
+        end = ours.result()
+    running.result()
+    assert min(network.mishaps.values()) >= 3
+    assert len(network.mishaps) == 3
+    assert (end.time, end.play_mode, end.errors) == (300, "time_over", ())
+    assert end.goals == tuple(server.simulator.matches["goals"][0])
+    assert end.goals[0] > 0
 
 
 def test_a_refusal_is_explained_and_those_who_had_joined_leave(server):

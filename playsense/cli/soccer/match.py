@@ -1,0 +1,47 @@
+"""`playsense soccer match`"""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated
+
+from tyro.conf import Positional, arg
+
+from playsense.cli.arguments import require_writable
+from playsense.cli.command import Command, Report, table
+from playsense.cli.soccer.arguments import find_team
+from playsense.soccer.settings import MatchSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Match(Command):
+    """Play two teams against each other in the built-in simulator."""
+
+    left: Positional[Annotated[str, arg(metavar="LEFT")]]
+    """A policy file, a shipped name (krislet, striker), expert:krislet or expert:striker."""
+    right: Positional[Annotated[str, arg(metavar="RIGHT")]]
+    """The same."""
+    out: Path | None = None
+    """A folder in which to write the first match as both match.mp4 and match.rcg."""
+    video: Path | None = None
+    """An .mp4 to write, of the first match."""
+    log: Path | None = None
+    """An .rcg or .rcg.gz to write, of the first match, for the league's monitors."""
+    overwrite: bool = False
+    """Replace the video and the log if they are there."""
+    settings: MatchSettings = field(default_factory=MatchSettings)
+
+    def run(self) -> Report:
+        files = {
+            "video": self.video or (self.out and self.out / "match.mp4"),
+            "log": self.log or (self.out and self.out / "match.rcg"),
+        }
+        written = {name: path for name, path in files.items() if path}
+        for name, path in written.items():
+            require_writable(f"--{name}", path, self.overwrite)
+        from playsense.soccer.contest import hold
+
+        names = self.left, self.right
+        teams = find_team(self.left), find_team(self.right)
+        outcome = hold(*teams, self.settings, names, files["video"], files["log"])
+        data = outcome._asdict() | {name: str(path) for name, path in written.items()}
+        return Report(data, table([*outcome.rows(names), *written.items()]))

@@ -1,0 +1,55 @@
+"""`playsense soccer play`"""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from playsense.cli.arguments import PolicyArgument
+from playsense.cli.command import Command, Report, table
+from playsense.cli.soccer.arguments import counts, find_team
+
+
+@dataclass(frozen=True, kw_only=True)
+class Play(Command):
+    """Field a team on a soccer server, until the final whistle."""
+
+    policy: PolicyArgument
+    """A policy file, a shipped name (krislet, striker), expert:krislet or expert:striker."""
+    server: str = "127.0.0.1:6000"
+    """HOST or HOST:PORT."""
+    team: str = "playsense"
+    """The team's name. The first team to join plays on the left."""
+    players: int = 5
+    """How many to field, 1 to 11."""
+
+    def run(self) -> Report:
+        from tqdm import tqdm
+
+        from robocup_bridge import MatchState, play
+
+        policy = find_team(self.policy)
+        with tqdm(desc="playing", unit="cycle", leave=False, disable=None) as bar:
+
+            def show(state: MatchState) -> None:
+                status = f"{state.goals[0]}-{state.goals[1]}, {state.play_mode}"
+                # While the clock stands still, as before the kick-off, only this redraws the bar.
+                bar.set_postfix_str(status, refresh=state.time == bar.n)
+                bar.update(state.time - bar.n)
+
+            end = play(policy, self.server, self.team, self.players, on_step=show)
+
+        ours, theirs = end.goals if end.side == "l" else end.goals[::-1]
+        data = {
+            "side": end.side,
+            "goals": end.goals,
+            "cycles": end.time,
+            "decisions": end.decisions,
+            "errors": end.errors,
+        }
+        rows = [
+            ("side", "left" if end.side == "l" else "right"),
+            ("goals", f"{ours} for, {theirs} against"),
+            ("cycles", f"{end.time:,}"),
+            ("decisions", f"{end.decisions:,}"),
+            ("error replies", counts(Counter(end.errors)) or "none"),
+        ]
+        return Report(data, table(rows))

@@ -1,0 +1,46 @@
+"""`playsense soccer replay`"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from tyro.conf import Positional, arg
+
+from playsense.cli.arguments import PolicyArgument, require_at_least, require_writable
+from playsense.cli.command import Command, Report, table
+from playsense.policies import locate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replay(Command):
+    """Film what a recorded player saw, with its command beside the policy's."""
+
+    policy: PolicyArgument
+    """A policy file, or a shipped name: krislet or striker."""
+    recording: Positional[Annotated[Path, arg(metavar="RECORDING")]]
+    """A recording (.jsonl or .jsonl.gz), or a folder of them."""
+    out: Path = Path("replay.mp4")
+    """The video to write."""
+    player: str | None = None
+    """Whom to follow, such as left2. The default is the first to decide anything."""
+    decisions: int | None = None
+    """Stop after this many. The default is all."""
+    overwrite: bool = False
+    """Replace the video if there is one."""
+
+    def run(self) -> Report:
+        if self.decisions is not None:
+            require_at_least(1, "--decisions", self.decisions)
+        require_writable("--out", self.out, self.overwrite)
+        from playsense.soccer.replay import replay
+        from robocup_bridge import SoccerPolicy
+
+        policy = SoccerPolicy(locate(self.policy))
+        done = replay(policy, self.recording, self.out, self.player, self.decisions)
+        rows = [
+            ("player", done.player),
+            ("decisions", f"{done.decisions:,}"),
+            ("same command", f"{done.agreement:.1%}"),
+            ("video", self.out),
+        ]
+        return Report({**done._asdict(), "video": str(self.out)}, table(rows))

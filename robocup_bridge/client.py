@@ -1,0 +1,129 @@
+"""Fielding a team on a server, from one process."""
+
+import contextlib
+import selectors
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from robocup_bridge.actions import ACTION
+from robocup_bridge.connection import Address, Connection
+from robocup_bridge.errors import ServerError
+from robocup_bridge.percept import SENSES, require_team_size
+from robocup_bridge.player import AnyPolicy, make_team, opened
+from robocup_bridge.protocol import parse
+from robocup_bridge.protocol.commands import AskScore, Done
+from robocup_bridge.squad import MatchState, Squad
+from robocup_bridge.team import Team
+
+_STRAGGLERS_S = 0.055  # For the rest of a cycle's messages. Before protocol 18, views come late.
+_NUDGE_S = 0.25  # A synchronous server that is silent for so long may have missed a `done`.
+
+
+def play(
+    policy: AnyPolicy,
+    server: str = "127.0.0.1:6000",
+    team: str = "playsense",
+    players: int = 5,
+    *,
+    patience_s: float = 3.0,
+    on_step: Callable[[MatchState], None] | None = None,
+) -> MatchState:
+    """Play until the final whistle, in real time or synchronous mode as the server is set.
+
+    However it ends, each player says `bye`.
+
+    Args:
+        policy: What every player decides by, or "expert:krislet" or "expert:striker".
+        server: HOST or HOST:PORT.
+        team: The team's name. The first team to join a server plays on the left.
+        players: How many to field, 1 to 11.
+        patience_s: How long the server may be silent before it is given up.
+        on_step: Called whenever the clock or the play mode changes.
+
+    Raises:
+        ServerError: The server is absent, refuses a player, or goes away in mid-match.
+    """
+    require_team_size(players)
+    address = Address.parse(server)
+    _rehearse(policy := opened(policy), players)
+    deciders = make_team(policy, players, seed=time.time_ns())
+
+    with contextlib.ExitStack() as stack:
+        selector = stack.enter_context(selectors.DefaultSelector())
+        connections: list[Connection] = []
+        for row in range(players):
+            connections.append(_join(address, deciders, team, patience_s, connections))
+            stack.callback(connections[row].close)
+            selector.register(connections[row], selectors.EVENT_READ, row)
+        squad = Squad(deciders, team, [connection.joined for connection in connections])
+
+        reported = None
+        while not squad.finished:
+            if not _await_news(selector, connections, squad, patience_s):
+                raise _lost(address, squad.state)
+            for row, command in squad.act():
+                connections[row].send(command)
+            if on_step and ((state := squad.state).time, state.play_mode) != reported:
+                reported = state.time, state.play_mode
+                on_step(state)
+        return squad.state
+
+
+def _rehearse(policy: AnyPolicy, players: int) -> None:
+    """The kernels load on first use, which would hold up a server that is already waiting."""
+    senses = np.zeros(players, SENSES)
+    senses["number"] = senses["view_cycle"] = 1
+    make_team(policy, players).act(senses, np.zeros(players, ACTION))
+    parse(b"(see 0)")
+
+
+def _join(
+    address: Address, team: Team, name: str, patience_s: float, others: Sequence[Connection]
+) -> Connection:
+    expected = replace(others[-1].joined, number=others[-1].joined.number + 1) if others else None
+    connection = Connection(address, team.habits.greeting(name), patience_s, expected)
+    for request in (*team.habits.requests(), AskScore()):
+        connection.send(request)
+    return connection
+
+
+def _await_news(
+    selector: selectors.BaseSelector,
+    connections: Sequence[Connection],
+    squad: Squad,
+    patience_s: float,
+) -> bool:
+    """Perceive what comes next, and the rest of its cycle. False if the server has gone silent."""
+
+    def perceive_arrivals(within_s: float) -> bool:
+        heard = False
+        for key, _ in selector.select(within_s):
+            for message in connections[key.data].receive():
+                squad.perceive(key.data, message, 1000 * time.monotonic())
+                heard = True
+        return heard
+
+    give_up = time.monotonic() + patience_s
+    nudge = time.monotonic() + _NUDGE_S
+    while not perceive_arrivals(_NUDGE_S):
+        if time.monotonic() > give_up:
+            return False
+        if squad.synchronous and time.monotonic() >= nudge:
+            nudge += _NUDGE_S
+            for connection in connections:
+                connection.send(Done())
+    deadline = time.monotonic() + _STRAGGLERS_S
+    while squad.is_waiting and (left_s := deadline - time.monotonic()) > 0:
+        perceive_arrivals(left_s)
+    return True
+
+
+def _lost(address: Address, state: MatchState) -> ServerError:
+    left, right = state.goals
+    return ServerError(
+        f"The server at {address} went away at cycle {state.time}, with the score {left}-{right}.\n"
+        "Its own output may say why."
+    )

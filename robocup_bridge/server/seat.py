@@ -1,0 +1,138 @@
+"""One client's port on the server, and what becomes of the commands that arrive there."""
+
+import contextlib
+import socket
+from functools import lru_cache
+
+from robocup_bridge.actions import Deed, as_action
+from robocup_bridge.errors import ProtocolError
+from robocup_bridge.percept import MAX_PLAYERS
+from robocup_bridge.protocol import Message, commands, encode, parse
+from robocup_bridge.protocol.replies import ErrorReply, Ok, Score, Unknown, WarningReply
+from robocup_bridge.simulator import Simulator, state
+from robocup_bridge.simulator.rules import GOALIE_MAX_MOVES
+
+MAX_COMMAND_BYTES = 8192  # As on rcssserver, the rest of a longer datagram is dropped.
+
+_ILLEGAL = ErrorReply("illegal_command_form")
+_UNTYPED_COMMANDS = ("ear", "long_kick")  # The real server has these too.
+_DONE = encode(commands.Done())
+
+
+class Seat:
+    """
+    Attributes:
+        is_done: Whether it has said `done` in this cycle.
+        missed_cycles: How many in a row it has let pass without that.
+        has_left: Whether it said `bye`, or its port was found closed.
+        latest_body: What to answer if it asks for `sense_body`.
+    """
+
+    def __init__(self, simulator: Simulator, index: int, host: str, client: tuple[str, int]):
+        self.index, self.client = index, client
+        self.is_done = self.has_left = False
+        self.missed_cycles = 0
+        self.latest_body = b""
+        self._simulator = simulator
+        self._side, self._number = index // MAX_PLAYERS, index % MAX_PLAYERS + 1
+        self._match = simulator.matches[0]
+        self.player = self._match["players"][index]
+        self._deed: Deed | None = None
+        self._neck_turn: float | None = None
+        with contextlib.ExitStack() as stack:
+            self.socket = stack.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
+            self.socket.bind((host, 0))
+            self.socket.connect(client)
+            self.socket.setblocking(False)
+            stack.pop_all()
+
+    def send(self, datagram: bytes) -> None:
+        try:
+            self.socket.send(datagram)
+        except OSError as error:  # A full buffer only loses the datagram.
+            self.has_left |= isinstance(error, ConnectionError)
+
+    def receive(self) -> None:
+        """Obey a datagram that has arrived."""
+        try:
+            self.obey(self.socket.recv(MAX_COMMAND_BYTES))
+        except OSError as error:
+            self.has_left |= isinstance(error, ConnectionError)
+
+    def obey(self, datagram: bytes) -> None:
+        if datagram == _DONE:
+            self.is_done = True
+            return
+        if not datagram.endswith(b"\0"):
+            self.send(encode(WarningReply("message_not_null_terminated")))
+        for command in _commands_in(datagram.partition(b"\0")[0]):
+            if reply := self._obey(command):
+                self.send(encode(reply))
+            if reply is _ILLEGAL:
+                break
+
+    def end_cycle(self) -> None:
+        """Hand this cycle's commands to the simulator."""
+        neck_turn = self._neck_turn or 0.0
+        if self._deed or neck_turn:
+            action = as_action(self._deed, neck_turn) if self._deed else (0, 0, 0, neck_turn)
+            self._simulator.actions[self._side, 0, self._number - 1] = action
+        if self._neck_turn is not None:
+            self.player["counts"][state.NECK_TURNS] += 1
+        self._deed = self._neck_turn = None
+
+    def _obey(self, command: Message | None) -> Message | None:
+        """Of several body commands or neck turns in a cycle, the first counts."""
+        match command:
+            case commands.Move() if self._has_used_its_moves():
+                return ErrorReply("too_many_moves")
+            case _ if isinstance(command, Deed):
+                self._deed = self._deed or command
+            case commands.TurnNeck(moment):
+                self._neck_turn = moment if self._neck_turn is None else self._neck_turn
+            case commands.Done():
+                self.is_done = True
+            case commands.ChangeView(width, quality):
+                self._simulator.change_view(self._side, self._number, width, quality or "high")
+                self.player["counts"][state.VIEW_CHANGES] += 1
+            case commands.SynchSee():
+                self.player["synch_see"], self.player["low_quality"] = True, False
+                return Ok("synch_see")
+            case commands.AskScore():
+                goals = self._match["goals"].tolist()
+                return Score(int(self._match["time"]), goals[self._side], goals[1 - self._side])
+            case commands.AskBody():
+                if self.latest_body:
+                    self.send(self.latest_body)
+            case commands.Bye():
+                self.has_left = True
+            case _:
+                return _refusal(command)
+        return None
+
+    def _has_used_its_moves(self) -> bool:
+        holds_ball = self._match["holder"] == self.index
+        return bool(holds_ball and self._match["holder_moves"] >= GOALIE_MAX_MOVES)
+
+
+@lru_cache(maxsize=1024)
+def _commands_in(text: bytes) -> tuple[Message | None, ...]:
+    try:
+        message = parse(text)
+    except ProtocolError:
+        return (None,)
+    return message.commands if isinstance(message, commands.Batch) else (message,)
+
+
+def _refusal(command: Message | None) -> ErrorReply:
+    """A command of the real server's is unsupported. Anything else is illegal, as it is there."""
+    match command:
+        case commands.Init() | commands.Reconnect():
+            return _ILLEGAL
+        case commands.DashLegs():
+            return ErrorReply("unsupported_command_two_legged_dash")
+        case commands.Command():
+            return ErrorReply(f"unsupported_command_{command.head}")
+        case Unknown(text) if (head := text.strip("()").split()[0]) in _UNTYPED_COMMANDS:
+            return ErrorReply(f"unsupported_command_{head}")
+    return _ILLEGAL

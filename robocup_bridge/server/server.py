@@ -1,0 +1,164 @@
+"""One match over UDP: waiting for the teams, keeping time, and sending each cycle's messages."""
+
+import selectors
+import time
+from collections.abc import Callable
+from typing import Self
+
+from robocup_bridge.connection import DEFAULT_PORT, Address
+from robocup_bridge.habits import CYCLE_MS
+from robocup_bridge.percept import MAX_PLAYERS
+from robocup_bridge.play_modes import Mode
+from robocup_bridge.protocol import encode, parse
+from robocup_bridge.protocol.replies import Think
+from robocup_bridge.server.door import Door
+from robocup_bridge.server.reports import Report, report_cycle
+from robocup_bridge.server.seat import Seat
+from robocup_bridge.simulator import Rules, Simulator
+from robocup_bridge.simulator.state import NOBODY
+
+_RULES = Rules(kick_off_wait=50)
+_CYCLE_S = CYCLE_MS / 1000
+_THINK, _THINK_MS = encode(Think()), 60.0  # When in the cycle it is sent.
+_DONE_WAIT_S, _MOST_MISSED = 1.25, 20  # As on rcssserver.
+_LONE_TEAM_WAIT = 300  # Cycles after the latest player joined, before one team kicks off alone.
+_CYCLES_AFTER_THE_END = 10  # In which a client that lost the final whistle can tell by the clock.
+
+
+class Server:
+    """Listens as soon as it is made. `run` then plays one match. Use it in a `with` block.
+
+    The kick-off comes `rules.kick_off_wait` cycles after the latest player has joined, once there
+    are two teams.
+
+    Args:
+        host: The interface to listen on. The protocol has no passwords.
+        port: 0 takes a free one.
+        synchronous: Go on as soon as every player says `done`, and not every 100 ms.
+
+    Attributes:
+        address: Where it listens.
+        simulator: Holds the match.
+    """
+
+    def __init__(
+        self,
+        host: str = "127.0.0.1",
+        port: int = DEFAULT_PORT,
+        *,
+        synchronous: bool = False,
+        seed: int = 0,
+        rules: Rules = _RULES,
+    ) -> None:
+        # The kernels load on first use, which would keep the first client waiting.
+        Simulator().step()
+        parse(b"(see 0)")
+        self.simulator = Simulator(seed=seed, rules=rules)
+        self._match, self._synchronous = self.simulator.matches[0], synchronous
+        self._door = Door(self.simulator, host, port, synchronous)
+        self.address = Address(*self._door.socket.getsockname())
+        self._selector = selectors.DefaultSelector()
+        self._selector.register(self._door.socket, selectors.EVENT_READ)
+        self._has_begun = False
+
+    @property
+    def teams(self) -> list[str]:
+        return self._door.teams
+
+    def run(self, on_step: Callable[[Simulator], None] | None = None) -> None:
+        """Play until the final whistle, or until every player has left after the kick-off."""
+        seats, start = self._door.seats, time.monotonic()
+        cycles_left = _CYCLES_AFTER_THE_END
+        while cycles_left and (seats or not self._has_begun):
+            if not seats:
+                self._match["countdown"] = _LONE_TEAM_WAIT
+            for seat in seats.values():
+                seat.end_cycle()
+            self.simulator.step()
+            self._has_begun |= self._match["mode"] != Mode.BEFORE_KICK_OFF
+            cycles_left -= int(self._match["mode"] == Mode.TIME_OVER)
+            if on_step:
+                on_step(self.simulator)
+            reports = report_cycle(self.simulator)
+            if self._synchronous:
+                self._converse(reports)
+            else:
+                self._broadcast(reports, start)
+            if not (self._synchronous and self._has_begun):
+                start = max(start + _CYCLE_S, time.monotonic())  # Lost time is not made up.
+                self._listen_until(start)
+            for seat in [seat for seat in seats.values() if seat.has_left]:
+                self._unseat(seat)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for seat in self._door.seats.values():
+            seat.socket.close()
+        self._door.socket.close()
+        self._selector.close()
+
+    def _broadcast(self, reports: list[Report], start: float) -> None:
+        for report in reports:
+            if report.ms:
+                self._listen_until(start + report.ms / 1000)
+            self._send(report)
+
+    def _converse(self, reports: list[Report]) -> None:
+        for report in reports:
+            if report.ms <= _THINK_MS:
+                self._send(report)
+        thinkers = list(self._door.seats.values())
+        for seat in thinkers:
+            seat.is_done = False
+            seat.send(_THINK)
+        deadline = time.monotonic() + _DONE_WAIT_S
+        for seat in thinkers:
+            while not (seat.is_done or seat.has_left) and self._listen(deadline):
+                pass
+            seat.missed_cycles = 0 if seat.is_done else seat.missed_cycles + 1
+            seat.has_left |= seat.missed_cycles > _MOST_MISSED
+        for report in reports:
+            if report.ms > _THINK_MS:
+                self._send(report)
+
+    def _send(self, report: Report) -> None:
+        if seat := self._door.seats.get(report.player):
+            seat.send(report.datagram)
+            if report.datagram.startswith(b"(sense_body"):
+                seat.latest_body = report.datagram
+
+    def _listen_until(self, deadline: float) -> None:
+        while self._listen(deadline):
+            pass
+
+    def _listen(self, deadline: float) -> bool:
+        """Deal with the next datagrams to arrive. False once the time is up."""
+        left_s = deadline - time.monotonic()
+        for key, _ in self._selector.select(max(left_s, 0.0)):
+            if key.data:
+                key.data.receive()
+                if key.data.has_left:
+                    self._unseat(key.data)
+            elif seat := self._door.receive():
+                self._selector.register(seat.socket, selectors.EVENT_READ, seat)
+                self._wait_for_more()
+        return left_s > 0
+
+    def _wait_for_more(self) -> None:
+        if not self._has_begun:
+            wait = self._match["kick_off_wait"]
+            if len(self.teams) < 2:
+                wait = max(wait, _LONE_TEAM_WAIT)
+            elif len(self._door.seats) == 2 * MAX_PLAYERS:
+                wait = min(wait, Rules.kick_off_wait)
+            self._match["countdown"] = wait
+
+    def _unseat(self, seat: Seat) -> None:
+        self._selector.unregister(seat.socket)
+        seat.socket.close()
+        del self._door.seats[seat.index]
+        seat.player["present"] = False
+        if self._match["holder"] == seat.index:
+            self._match["holder"] = NOBODY
