@@ -19,9 +19,15 @@ class Corners(NamedTuple):
     second_side: NDArray[np.float64]
 
 
-def find_corners(*outlines: NDArray[np.float64]) -> Corners:
-    """Return the distinct corners of several sets of lines, each (n, 4)."""
-    table = np.unique(np.concatenate([_open_wedges(lines) for lines in outlines]), axis=0)
+def find_corners(
+    lines: NDArray[np.float64], is_one_sided: NDArray[np.bool_], *outlines: NDArray[np.bool_]
+) -> Corners:
+    """Return the distinct corners of several selections of lines (n, 4).
+
+    Nothing is ever to the left of a one-sided line, so the corners that face there are left out.
+    """
+    wedges = [_open_wedges(lines[chosen], is_one_sided[chosen]) for chosen in outlines]
+    table = np.unique(np.concatenate(wedges), axis=0)
     tip, start, stop = table[:, :2].copy(), table[:, 2], table[:, 3]
     # Not quite the middle of the wedge: a door is often drawn exactly there, and would be skipped.
     # Any further off, and the end of a thin wall could not be seen from close beside it.
@@ -29,7 +35,9 @@ def find_corners(*outlines: NDArray[np.float64]) -> Corners:
     return Corners(tip, tip + CLEARANCE * _unit(outward), _unit(start), _unit(stop))
 
 
-def _open_wedges(lines: NDArray[np.float64]) -> NDArray[np.float64]:
+def _open_wedges(
+    lines: NDArray[np.float64], is_one_sided: NDArray[np.bool_]
+) -> NDArray[np.float64]:
     """Return x, y and the two bounding angles wherever over half a turn is free of lines."""
     spokes = np.concatenate([lines, lines[:, [2, 3, 0, 1]]])
     angle = np.arctan2(spokes[:, 3] - spokes[:, 1], spokes[:, 2] - spokes[:, 0])
@@ -39,10 +47,13 @@ def _open_wedges(lines: NDArray[np.float64]) -> NDArray[np.float64]:
     # Going round a hub, each spoke is followed by the next, and the last by the first again.
     is_first = np.diff(hub, axis=0, prepend=np.nan).any(axis=1)
     is_last = np.roll(is_first, -1)
-    following = np.roll(angle, -1)
-    following[is_last] = angle[is_first] + math.tau
+    after = np.arange(1, len(angle) + 1)
+    after[is_last] = np.flatnonzero(is_first)
+    following = angle[after] + math.tau * is_last
     juts = following - angle > math.pi + 1e-9
-    return np.column_stack([hub, angle, following])[juts]
+    outward = np.concatenate([is_one_sided, -1 * is_one_sided])[order]
+    is_in_the_void = (outward > 0) & (outward[after] < 0)
+    return np.column_stack([hub, angle, following])[juts & ~is_in_the_void]
 
 
 def _unit(radians: NDArray[np.float64]) -> NDArray[np.float64]:

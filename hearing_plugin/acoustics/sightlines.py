@@ -19,9 +19,10 @@ class Sightlines(NamedTuple):
     opacity: NDArray[np.float64]
 
 
-def connect_corners(walls: Walls) -> Sightlines:
+def connect_corners(walls: Walls, are_one_sided: bool) -> Sightlines:
     """Return the sightlines of a floor plan. They run through doors, which may open."""
-    corners = find_corners(walls.lines[walls.opacity == SOLID], walls.lines[walls.opacity > 0])
+    is_wall = walls.opacity == SOLID
+    corners = find_corners(walls.lines, is_wall & are_one_sided, is_wall, walls.opacity > 0)
     one, other, opacity = _visible_pairs(walls, corners).T
     corner = np.concatenate([one, other]).astype(np.intp)
     order = np.argsort(corner, kind="stable")

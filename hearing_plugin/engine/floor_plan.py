@@ -50,7 +50,7 @@ class FloorPlan:
         self._walls = len(walls)
         self._sides = np.array([(beside[ends][0], beside[ends][-1]) for ends in lines]).T.copy()
         self._heights = _heights(sectors)
-        self.geometry = Geometry(np.array(lines, np.float64), *self._opacity_and_height())
+        self.geometry = Geometry(np.array(lines), *self._opacity_and_height(), one_sided=True)
 
     def follow(self, sectors: Sequence[vizdoom.Sector]) -> bool:
         """Take in the same map's sectors at another moment. Return whether any has moved."""

@@ -64,11 +64,11 @@ def test_a_ray_through_the_joint_of_two_walls_does_not_leak():
 
 
 @settings(max_examples=25)
-@given(seeds)
-def test_paths_in_mazes_are_the_shortest(seed):
+@given(seeds, st.booleans())
+def test_paths_in_mazes_are_the_shortest(seed, one_sided):
     maze = generate_maze(seed, 3, 2)
     lines = np.array(walls_of(maze.rooms), float)
-    heard = arrival(scene_with(lines, maze.goal), maze.start)
+    heard = arrival(scene_with(Geometry(lines, one_sided=one_sided), maze.goal), maze.start)
     expected = shortest_by_brute_force(lines, maze.goal, maze.start)
     assert heard.path_length == pytest.approx(expected, rel=0.005)
     assert not any(map(lambda a, b: crosses(lines, a, b).any(), heard.path, heard.path[1:]))
