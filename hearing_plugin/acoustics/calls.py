@@ -1,7 +1,18 @@
-"""Calling a kernel on every step."""
+"""Two ways to make calls to kernels cheap."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that makes no arrays, and so need not count references to any."""
+    return cast("Function", njit(**_OPTIONS)(function))
 
 
 class Steady:

@@ -12,6 +12,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from hearing_plugin.acoustics.calls import helper
+from hearing_plugin.acoustics.corners import Corners
 from hearing_plugin.acoustics.sightlines import Sightlines, is_tangent, point
 from hearing_plugin.acoustics.walls import SOLID, Point, Walls, opacity_between
 
@@ -89,12 +91,12 @@ def find_paths(
         _measure(paths[source], sightlines, search, at, listener, route)
 
 
-@njit(cache=True, inline="always")
+@helper
 def _place(sources: NDArray[np.float64], source: int, listener: Point) -> Point:
     return listener if math.isnan(sources[source, 0]) else point(sources, source)
 
 
-@njit(cache=True)
+@helper
 def _opacity_to_source(walls: Walls, start: Point, source: Point) -> float:
     share = 1 - ON_A_WALL / max(ON_A_WALL, _distance(start, source))
     x, y = start[0] + share * (source[0] - start[0]), start[1] + share * (source[1] - start[1])
@@ -111,10 +113,11 @@ def _spread(
     paths: NDArray[Any],
 ) -> None:
     """Dijkstra's search. A line from the listener is traced only when its turn comes."""
-    corners, cost = sightlines.corners, search.cost
+    corners, cost, onward = sightlines.corners, search.cost, search.onward
+    waypoints, (_, start, neighbours, opacities) = corners.waypoint, sightlines
     cost[:] = SOLID
     frontier = [
-        (_distance(listener, point(corners.waypoint, corner)), ~corner)
+        (_distance(listener, point(waypoints, corner)), ~corner)
         for corner in range(len(cost))
         if is_tangent(corners, corner, listener)
     ]
@@ -124,39 +127,35 @@ def _spread(
         so_far, corner = heapq.heappop(frontier)
         if corner < 0:
             corner = ~corner
-            opacity = opacity_between(walls, listener, point(corners.waypoint, corner))
-            _relax(search, frontier, corner, so_far + DETOUR_PER_OPACITY * opacity, LISTENER)
+            opacity = opacity_between(walls, listener, point(waypoints, corner))
+            total = so_far + DETOUR_PER_OPACITY * opacity
+            if total < cost[corner]:
+                cost[corner], onward[corner] = total, LISTENER
+                heapq.heappush(frontier, (total, corner))
         elif so_far == cost[corner]:
-            leads_on, dearest = _try_corner(walls, sightlines, search, corner, hidden, paths)
-            if leads_on:
-                here = point(corners.waypoint, corner)
-                for slot in range(sightlines.start[corner], sightlines.start[corner + 1]):
-                    neighbour = sightlines.neighbour[slot]
-                    length = _distance(here, point(corners.waypoint, neighbour))
-                    total = so_far + length + DETOUR_PER_OPACITY * sightlines.opacity[slot]
-                    _relax(search, frontier, neighbour, total, corner)
+            leads_on, dearest = _try_corner(walls, corners, search, corner, hidden, paths)
+            if not leads_on:
+                continue
+            for slot in range(start[corner], start[corner + 1]):
+                neighbour = neighbours[slot]
+                length = _distance(point(waypoints, corner), point(waypoints, neighbour))
+                total = so_far + length + DETOUR_PER_OPACITY * opacities[slot]
+                if total < cost[neighbour]:
+                    cost[neighbour], onward[neighbour] = total, corner
+                    heapq.heappush(frontier, (total, neighbour))
 
 
-@njit(cache=True, inline="always")
-def _relax(
-    search: Search, frontier: list[tuple[float, int]], corner: int, cost: float, onward: int
-) -> None:
-    if cost < search.cost[corner]:
-        search.cost[corner], search.onward[corner] = cost, onward
-        heapq.heappush(frontier, (cost, corner))
-
-
-@njit(cache=True, inline="always")
+@helper
 def _try_corner(
     walls: Walls,
-    sightlines: Sightlines,
+    corners: Corners,
     search: Search,
     corner: int,
     hidden: NDArray[np.intp],
     paths: NDArray[Any],
 ) -> tuple[bool, float]:
     """Offer each source this corner. Return whether any might gain by it, and the dearest path."""
-    here = point(sightlines.corners.waypoint, corner)
+    here = point(corners.waypoint, corner)
     leads_on, dearest = False, 0.0
     for source in hidden:
         path, at = paths[source], point(search.traced_from, source)
@@ -164,7 +163,7 @@ def _try_corner(
         if at_best < path.cost:
             leads_on = True
             if math.isnan(search.first_leg[source, corner]):
-                is_taut = is_tangent(sightlines.corners, corner, at)
+                is_taut = is_tangent(corners, corner, at)
                 opacity = _opacity_to_source(walls, here, at) if is_taut else SOLID
                 search.first_leg[source, corner] = opacity
             total = at_best + DETOUR_PER_OPACITY * search.first_leg[source, corner]
@@ -174,7 +173,7 @@ def _try_corner(
     return leads_on, dearest
 
 
-@njit(cache=True)
+@helper
 def _measure(
     path: Any,
     sightlines: Sightlines,

@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from hearing_plugin.acoustics.calls import helper
 from hearing_plugin.acoustics.corners import Corners, find_corners
 from hearing_plugin.acoustics.walls import SOLID, Point, Walls, crossing, opacity_between
 
@@ -48,7 +49,7 @@ def refresh(sightlines: Sightlines, walls: Walls, changed: NDArray[np.intp]) -> 
                     break
 
 
-@njit(cache=True, inline="always")
+@helper
 def point(points: NDArray[np.float64], index: int) -> Point:
     """Return one row of an (n, 2) array."""
     return points[index, 0], points[index, 1]
@@ -72,7 +73,7 @@ def _visible_pairs(walls: Walls, corners: Corners) -> NDArray[np.float64]:
     return table
 
 
-@njit(cache=True, inline="always")
+@helper
 def is_tangent(corners: Corners, corner: int, start: Point) -> bool:
     """Whether the line from `start` brushes past the corner, as a taut path does."""
     dx, dy = start[0] - corners.tip[corner, 0], start[1] - corners.tip[corner, 1]

@@ -4,8 +4,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from hearing_plugin.acoustics.calls import helper
 
 Point = tuple[float, float]
 
@@ -55,7 +56,7 @@ def index_walls(
     )
 
 
-@njit(cache=True)
+@helper
 def opacity_between(walls: Walls, start: Point, end: Point) -> float:
     """Return the summed opacity of the lines that the segment from `start` to `end` crosses.
 
@@ -64,7 +65,7 @@ def opacity_between(walls: Walls, start: Point, end: Point) -> float:
     return trace(walls, start, end, SOLID)[0]
 
 
-@njit(cache=True, error_model="numpy")
+@helper
 def trace(walls: Walls, start: Point, end: Point, enough: float) -> tuple[float, int, float]:
     """Go from `start` toward `end`, until a line is crossed whose opacity is `enough`.
 
@@ -109,7 +110,7 @@ def trace(walls: Walls, start: Point, end: Point, enough: float) -> tuple[float,
     return total, nearest, reached
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@helper
 def crossing(walls: Walls, line: int, start: Point, end: Point) -> float:
     """Return where the ray through `start` (0) and `end` (1) meets a line, or infinity."""
     dx, dy = end[0] - start[0], end[1] - start[1]
@@ -122,7 +123,7 @@ def crossing(walls: Walls, line: int, start: Point, end: Point) -> float:
     return float((x1 * y2 - y1 * x2) / (side2 - side1))
 
 
-@njit(cache=True, error_model="numpy")
+@helper
 def _along_axis(
     start: float, end: float, cell_size: float, cells: int
 ) -> tuple[int, int, float, float]:
