@@ -51,9 +51,10 @@ def _open_wedges(
     after[is_last] = np.flatnonzero(is_first)
     following = angle[after] + math.tau * is_last
     juts = following - angle > math.pi + 1e-9
-    outward = np.concatenate([is_one_sided, -1 * is_one_sided])[order]
-    is_in_the_void = (outward > 0) & (outward[after] < 0)
-    return np.column_stack([hub, angle, following])[juts & ~is_in_the_void]
+    is_wall, points_away = np.tile(is_one_sided, 2)[order], order < len(lines)
+    is_in_the_void = (is_wall & points_away) & (is_wall & ~points_away)[after]
+    wedges: NDArray[np.float64] = np.column_stack([hub, angle, following])[juts & ~is_in_the_void]
+    return wedges
 
 
 def _unit(radians: NDArray[np.float64]) -> NDArray[np.float64]:

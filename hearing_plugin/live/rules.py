@@ -34,8 +34,8 @@ def new_game(match: Match, trained_on: Scenario | None) -> vizdoom.DoomGame:
     return game
 
 
-def arrange(game: vizdoom.DoomGame, match: Match) -> None:
-    """Apply the terms of the match to a game that has not started."""
+def choose_files(game: vizdoom.DoomGame, match: Match) -> None:
+    """Give a game the config, arguments, WAD and map that the match names."""
     if match.config is not None:
         config = _find(Path(match.config), ".cfg")
         if not game.load_config(str(config)):
@@ -51,6 +51,11 @@ def arrange(game: vizdoom.DoomGame, match: Match) -> None:
     if match.map is not None:
         set_map(game, match.map)
         _check_map(game)
+
+
+def arrange(game: vizdoom.DoomGame, match: Match) -> None:
+    """Apply the terms of the match to a game that has not started."""
+    choose_files(game, match)
     if match.seed is not None:
         game.set_seed(match.seed)
     game.set_window_visible(match.window)

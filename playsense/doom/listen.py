@@ -82,8 +82,8 @@ def listen(
     """Play the match. An agent that was trained on our hearing is given what is kept."""
     game = vizdoom.DoomGame()
     # The game's files come first, since the emitters may name their sounds.
-    rules.arrange(game, Match(config=match.config, wad=match.wad, map=match.map), is_arena=False)
-    match = replace(match, config=None, wad=None, map=None)
+    rules.choose_files(game, match)
+    match = replace(match, config=None, wad=None, map=None, game_args="")
     game.set_audio_buffer_enabled(False)
 
     trained_on = agent.setup.hearing
