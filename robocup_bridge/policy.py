@@ -83,8 +83,7 @@ class SoccerPolicy:
 
     def forget(self, players: Iterable[Hashable]) -> None:
         """Drop these players' memories."""
-        if players := list(players):
-            self._policy.reset(*players)
+        self._policy.reset(players)
 
     def _options(self, chances: NDArray[np.floating], values: NDArray[np.floating]) -> Options:
         options = list(map(self._command, self.commands, values))

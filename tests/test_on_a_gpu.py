@@ -9,12 +9,14 @@ import numpy as np
 import pytest
 import torch
 
+import hearing_plugin
 from hearing_plugin.tasks.episodes import play_episodes
 from onnx_policy import Policy, PolicyError, cuda
 from onnx_policy.exporter import export
 from onnx_policy.half import to_fp16
 from onnx_policy.tensors import random_batch
 from playsense import shipped
+from robocup_bridge import Rules, play_matches
 
 SHIPPED = sorted(path.stem for path in shipped("maze").parent.glob("*.onnx"))
 
@@ -80,3 +82,18 @@ def test_the_maze_agent_finds_its_goals():
     with gymnasium.make("playsense/Maze-v0", split="test") as env:
         episodes = list(play_episodes(Policy(shipped("maze"), "cuda"), env, count=10, seed=0))
     assert sum(episode.success for episode in episodes) >= 9
+
+
+@pytest.mark.parametrize("terms", [{"lockstep": True, "minutes": 2}, {"minutes": 0.3}])
+def test_the_duel_agent_plays_also_from_the_thread_of_a_real_time_match(terms):
+    policy = Policy(shipped("duel"), "cuda")
+    result = hearing_plugin.play(policy, bots=7, seed=0, **terms)
+    assert result.late < result.decisions / 2
+    assert result.frags > 0 or "lockstep" not in terms
+
+
+def test_a_striker_team_beats_the_krislets():
+    policy = Policy(shipped("striker"), "cuda")
+    results = play_matches(policy, "expert:krislet", players=3, rules=Rules(half_cycles=500))
+    assert results.goals[0, 0] > results.goals[0, 1]
+    assert policy.uses_cuda_graph

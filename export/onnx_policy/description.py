@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from onnx_policy import reading
+from onnx_policy.metadata import strict_json
 from onnx_policy.runtime import Policy
 from onnx_policy.tensors import Arrays, TensorSpec, random_batch, zeros
 
@@ -19,12 +20,13 @@ def describe(policy: Policy) -> dict[str, Any]:
         found = dict(zip(outputs, policy.session.run(None, feed), strict=True))
         state = {name: found[policy.metadata["state"][name]] for name in state}
         vectors.append({"inputs": _listed(feed), "outputs": _listed(found)})
-    return {
+    description = {
         "inputs": _declared(policy.inputs | policy.state | policy.noise),
         "outputs": _declared(outputs),
         "metadata": policy.metadata,
         "test_vectors": vectors,
     }
+    return dict(strict_json(description))
 
 
 def _declared(specs: Mapping[str, TensorSpec]) -> dict[str, Any]:

@@ -51,6 +51,9 @@ class Devices:
         batch = zeros(self._inputs, batch_size)
 
         def seconds(runner: Runner) -> float:
-            return float(np.median(durations(lambda: runner.run(batch), _TRIAL_SECONDS)))
+            try:
+                return float(np.median(durations(lambda: runner.run(batch), _TRIAL_SECONDS)))
+            except Exception:  # Such as a GPU that is out of memory.
+                return np.inf
 
         return min(self._on_cpu, on_gpu, key=seconds)

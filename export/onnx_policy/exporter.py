@@ -14,6 +14,7 @@ from torch.distributions import Distribution
 
 from onnx_policy import metadata as policy_metadata
 from onnx_policy import parity
+from onnx_policy.checksum import sealed
 from onnx_policy.errors import ExportError
 from onnx_policy.files import replacing
 from onnx_policy.network import Network, Tensors, batch_size
@@ -45,7 +46,7 @@ def export(
         module: Called with the example, the state and the noise as keywords. It returns a dict or
             named tuple of tensors, or one tensor, which is named "output".
         example: A batch of real observations by input name, batch first. A lone array is named
-            after the first parameter of `forward`.
+            after the first parameter of `forward`. If that has none of the names, it gets the dict.
         path: The `.onnx` file to write.
         metadata: How to play the policy, as JSON values. `Policy.metadata` gives it back.
         state: One player's first recurrent state by input name, with no batch axis. The module
@@ -58,15 +59,15 @@ def export(
     """
     noise = noise or {}
     with _exporting():
-        network = Network(module, _as_tensors(state or {}))
-        batch = {n: x for n, x in _as_batch(module, example).items() if n not in network.start}
+        first = _as_tensors(state or {})
+        batch = {n: x for n, x in _as_batch(module, example).items() if n not in first}
+        network = Network(module, first, _packing(module, list(batch), [*first, *noise]))
         for name, shape in noise.items():
             batch[name] = torch.rand(batch_size(batch), *shape)
         properties = policy_metadata.dump(metadata or {}, state=network.carried, noise=list(noise))
         model = _checked_graph(network, batch)
-    onnx.helper.set_model_props(model, properties)
     with replacing(path) as draft:
-        draft.write_bytes(model.SerializeToString())
+        draft.write_bytes(sealed(model, properties))
 
 
 def _checked_graph(network: Network, example: Tensors) -> onnx.ModelProto:
@@ -123,14 +124,24 @@ def _exporting() -> Iterator[None]:
 def _as_batch(module: torch.nn.Module, example: Mapping[str, Values] | Values) -> Tensors:
     if isinstance(example, np.ndarray | torch.Tensor):
         example = {next(iter(inspect.signature(module.forward).parameters)): example}
-    if isinstance(example, Mapping):
+    if isinstance(example, Mapping) and not any(isinstance(x, Mapping) for x in example.values()):
         batch = _as_tensors(example)
         sizes = {len(tensor) if tensor.ndim else 0 for tensor in batch.values()}
         if len(sizes) == 1 and 0 not in sizes:
             return batch
     raise ExportError(
-        "The example must be an array, or a dict of arrays that share their first axis, a batch."
+        "The example must be an array, or a flat dict of arrays that share a first axis, the batch."
     )
+
+
+def _packing(
+    module: torch.nn.Module, names: list[str], others: list[str]
+) -> tuple[str, list[str]] | None:
+    """Recognise `forward(self, observation)`, which takes the whole dict."""
+    parameters = inspect.signature(module.forward).parameters
+    if parameters.keys() & names or any(p.kind is p.VAR_KEYWORD for p in parameters.values()):
+        return None
+    return next(((name, names) for name in parameters if name not in others), None)
 
 
 def _as_tensors(values: Mapping[str, Values]) -> Tensors:

@@ -1,15 +1,19 @@
 """Running a model on the GPU, with a CUDA graph for each batch size."""
 
-import contextlib
 import functools
+import threading
+import weakref
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from onnx_policy import cuda
 from onnx_policy.binding import BoundSession
 from onnx_policy.errors import PolicyError
 from onnx_policy.sessions import CUDA, Runner, open_session
-from onnx_policy.tensors import Specs, random_batch, zeros
+from onnx_policy.tensors import Arrays, Specs, random_batch, zeros
 
 MAX_GRAPHS = 16
 """Each holds a copy of the weights. Further batch sizes run on the GPU with no graph."""
@@ -34,7 +38,8 @@ class Gpu:
         self._inputs, self._outputs = inputs, outputs
         # TF32 would quietly round fp32 to ten bits. Tensor cores want fp16 images channels last.
         self._settings = {"use_tf32": 0, "prefer_nhwc": int(is_fp16)}
-        self._graphs = 0
+        self._graphs: weakref.WeakSet[BoundSession] = weakref.WeakSet()  # Those still in use.
+        self._obstacle: str | None = None
         try:
             session = open_session(self._model, CUDA, self._settings)
             self._plain = functools.partial(session.run, outputs)
@@ -47,13 +52,27 @@ class Gpu:
 
     def runner(self, batch_size: int) -> Runner:
         """Return the fastest way that gives the right answers at this batch size."""
-        if self._graphs < MAX_GRAPHS:
-            # ONNX Runtime refuses to capture branches, or operators that it has only for a CPU.
-            with contextlib.suppress(Exception):
-                replay = self._capture(batch_size)
-                self._graphs += 1
-                return Runner("cuda", replay, is_cuda_graph=True)
-        return Runner("cuda", self._plain)
+        # ONNX Runtime keeps a graph for one thread. In another it would capture again, unchecked.
+        own = threading.local()
+        own.run, obstacle = self._fastest(batch_size)
+
+        def run(feed: Arrays) -> list[NDArray[Any]]:
+            if not hasattr(own, "run"):
+                own.run, _ = self._fastest(batch_size)
+            outputs: list[NDArray[Any]] = own.run(feed)
+            return outputs
+
+        return Runner("cuda", run, obstacle)
+
+    def _fastest(self, batch_size: int) -> tuple[Callable[[Arrays], Any], str | None]:
+        if self._obstacle or len(self._graphs) >= MAX_GRAPHS:
+            return self._plain, self._obstacle or f"there are {MAX_GRAPHS} graphs already"
+        try:
+            self._graphs.add(replay := self._capture(batch_size))
+        except Exception as error:  # As for branches, or operators that run only on a CPU.
+            self._obstacle = str(error)
+            return self._plain, self._obstacle
+        return replay, None
 
     def _capture(self, batch_size: int) -> BoundSession:
         # A session of its own, since graphs that share one can overwrite each other's host

@@ -2,8 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import onnx
 from numpy.typing import NDArray
 
 from onnx_policy import metadata
+from onnx_policy.checksum import sealed
 from onnx_policy.errors import ExportError
 from onnx_policy.files import replacing
 from onnx_policy.rewriting import has_branches, set_nodes, values_in
@@ -22,11 +22,14 @@ _LIGHT = {"Add", "AveragePool", "Flatten", "GlobalAveragePool", "MaxPool", "Relu
 _LARGEST = 2048.0  # fp16 counts in ones up to here, and overflows at 32 times as much.
 _SAME_BUTTON = 0.01
 
+Action = Callable[[Arrays], NDArray[Any]]
+
 
 def to_fp16(
     source: str | os.PathLike[str],
     path: str | os.PathLike[str],
     observations: Mapping[str, NDArray[Any]],
+    action: Action | None = None,
 ) -> float:
     """Write an fp16 copy of the policy `source`, and return how often it takes the same action.
 
@@ -35,10 +38,13 @@ def to_fp16(
 
     Args:
         observations: Real ones, batch first. A recurrent policy takes them as one player's steps.
+        action: Gives the action from a dict of outputs. By default that is `buttons` or `action`,
+            or else the best of `probabilities`, `logits` or `q_values`.
     """
     original = Policy(source, "cpu", seed=0)
     if problem := misfit(original.inputs, observations):
         raise ExportError(problem)
+    action = action or _usual_action(original)
     model = onnx.load(source, format="protobuf")
     if "fp16" in original.metadata or has_branches(model.graph):
         raise ExportError(f"{source} is fp16 already, or has branches. Use it as it is.")
@@ -47,11 +53,12 @@ def to_fp16(
     blank = zeros(original.state | original.noise, 1)
     _halve(model.graph, _largest_values(model, [step | blank for step in steps]))
     with replacing(path) as draft:
-        draft.write_bytes(model.SerializeToString())
-        agreement = float(np.mean(list(_agreements(original, draft, steps))))
+        draft.write_bytes(sealed(model, metadata.dump(original.metadata)))
+        halved = Policy(draft, "cpu", seed=0)
+        pairs = [(action(original(step)), action(halved(step))) for step in steps]
+        agreement = float(np.mean([np.allclose(*pair, 0, _SAME_BUTTON) for pair in pairs]))
         report = {"agreement": agreement, "observations": count}
-        onnx.helper.set_model_props(model, metadata.dump(original.metadata, fp16=report))
-        draft.write_bytes(model.SerializeToString())
+        draft.write_bytes(sealed(model, metadata.dump(original.metadata, fp16=report)))
     return agreement
 
 
@@ -102,13 +109,12 @@ def _cast(source: str, target: str, element: int) -> onnx.NodeProto:
     return onnx.helper.make_node("Cast", [source], [target], to=element)
 
 
-def _agreements(original: Policy, path: Path, steps: list[Arrays]) -> Iterator[bool]:
-    """The action is `buttons` or `action`, or else the argmax of the first output."""
-    halved = Policy(path, "cpu", seed=0)
-    name = next(n for n in ("buttons", "action", *original.outputs) if n in original.outputs)
-    for step in steps:
-        expected, found = original(step)[name], halved(step)[name]
-        if name in ("buttons", "action") or expected.size == 1:
-            yield np.allclose(found, expected, rtol=0, atol=_SAME_BUTTON)
-        else:
-            yield found.argmax() == expected.argmax()
+def _usual_action(policy: Policy) -> Action:
+    if chosen := [name for name in ("buttons", "action") if name in policy.outputs]:
+        return lambda outputs: outputs[chosen[0]]
+    if scores := [n for n in ("probabilities", "logits", "q_values") if n in policy.outputs]:
+        return lambda outputs: np.asarray(outputs[scores[0]].argmax(axis=-1))
+    raise ExportError(
+        f"It is not clear which of {', '.join(policy.outputs)} gives the action.\n"
+        "Pass as action= a function from the dict of outputs to the action."
+    )

@@ -1,6 +1,6 @@
 """The recurrent state of any number of players who share a policy."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
@@ -36,10 +36,10 @@ class Memory:
             self._players = players
         return self.batch
 
-    def forget(self, players: Sequence[Hashable]) -> None:
-        """Drop the state of these players, or of all if there are none."""
-        self._put_away()
-        for player in players or list(self._waiting):
+    def forget(self, players: Iterable[Hashable] | None) -> None:
+        """Drop the state of these players, or of all for None."""
+        for player in [*self._players, *self._waiting] if players is None else players:
+            self._put_away()
             self._waiting.pop(player, None)
 
     def _put_away(self) -> None:

@@ -17,7 +17,12 @@ FORMAT_VERSION = 1
 def dump(metadata: Mapping[str, Any], **own: Any) -> dict[str, str]:
     """Return the ONNX properties that carry the caller's keys, and those of `own` that are set."""
     own = {key: value for key, value in own.items() if value}
-    return {KEY: json.dumps({**metadata, **own, "format_version": FORMAT_VERSION}, default=_plain)}
+    return {KEY: json.dumps(strict_json({**metadata, **own, "format_version": FORMAT_VERSION}))}
+
+
+def strict_json(value: Any) -> Any:
+    """Return plain JSON values, with "Infinity", "-Infinity" and "NaN" as text: JSON has none."""
+    return json.loads(json.dumps(value, default=_plain), parse_constant=str)
 
 
 def _plain(value: Any) -> Any:

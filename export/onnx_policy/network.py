@@ -19,13 +19,19 @@ STARTED = "started"
 class Network(torch.nn.Module):
     """Named tensors in and out, with state that starts as zeros.
 
+    Args:
+        packing: A parameter of `forward` that takes a dict, and the inputs that go in it.
+
     Attributes:
         start: One player's first state.
         carried: For each input that is state, the output that gives its next value.
     """
 
-    def __init__(self, module: torch.nn.Module, state: Tensors) -> None:
+    def __init__(
+        self, module: torch.nn.Module, state: Tensors, packing: tuple[str, list[str]] | None = None
+    ) -> None:
         super().__init__()
+        self._packing = packing
         self.module = copied(module).cpu()
         # A player's runtime need know no first state but zeros: a flag brings in any other.
         self.seeds = {name: tensor for name, tensor in state.items() if tensor.any()}
@@ -36,13 +42,17 @@ class Network(torch.nn.Module):
         self.eval()
 
     def forward(self, inputs: Tensors) -> Tensors:
-        given, flag = dict(inputs), {}
+        given: dict[str, Any] = dict(inputs)
+        flag = {}
         if self.seeds:
             started = given.pop(STARTED)
             flag[self.carried[STARTED]] = torch.ones_like(started)
             for name, seed in self.seeds.items():
                 is_new = started.reshape(-1, *[1] * seed.ndim) == 0
                 given[name] = torch.where(is_new, seed, given[name])
+        if self._packing:
+            parameter, names = self._packing
+            given[parameter] = {name: given.pop(name) for name in names}
         outputs = _named(self.module(**given)) | flag
         if shared := outputs.keys() & inputs.keys():
             raise ExportError(
@@ -69,8 +79,14 @@ def batch_size(batch: Mapping[str, Tensor]) -> int:
 
 def copied(module: ModuleT) -> ModuleT:
     """Return a deep copy. `deepcopy` alone refuses a module that has kept a result of a call."""
-    with _CopyingResults():
-        return copy.deepcopy(module)
+    try:
+        with _CopyingResults():
+            return copy.deepcopy(module)
+    except TypeError as error:
+        raise ExportError(
+            f"{type(module).__name__} cannot be copied: {error}.\n"
+            "Export a module that holds only the network."
+        ) from error
 
 
 class _CopyingResults(TorchFunctionMode):

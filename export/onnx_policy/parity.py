@@ -1,6 +1,7 @@
 """Checking that a policy file computes what its network does in torch."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,6 +14,7 @@ from onnx_policy.trials import Episode, in_torch
 TOLERANCE = 1e-3
 """The largest error allowed in a float output, as a share of its largest value (at least 1)."""
 
+_MASK = 1e4  # Values from here up, such as masked logits, loosen the check of no other value.
 _JITTER = 1e-5  # A relative change in the weights that stands for another order of rounding.
 _JITTERED_TWINS = 16
 
@@ -58,8 +60,10 @@ def check_repeatable(network: Network, example: Tensors) -> None:
 
 def _outside(found: np.ndarray, answers: Sequence[np.ndarray]) -> np.ndarray:
     expected = answers[0]
-    scale = np.abs(expected[np.isfinite(expected)]).max(initial=1)
-    allowed = TOLERANCE * scale if expected.dtype.kind == "f" else 0
+    allowed: Any = 0
+    if expected.dtype.kind == "f":
+        sizes = np.abs(np.nan_to_num(expected, posinf=0, neginf=0))
+        allowed = TOLERANCE * np.maximum(sizes, sizes[sizes < _MASK].max(initial=1))
     low, high = np.min(answers, axis=0) - allowed, np.max(answers, axis=0) + allowed
     inside: np.ndarray = (low <= found) & (found <= high) | np.isnan(found) & np.isnan(expected)
     return ~inside

@@ -2,14 +2,14 @@
 
 import functools
 import os
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from onnx_policy import metadata, reading
+from onnx_policy import checksum, metadata, reading
 from onnx_policy.devices import Device, Devices
 from onnx_policy.errors import PolicyError
 from onnx_policy.gpu import Gpu
@@ -59,7 +59,9 @@ class Policy:
     def __setstate__(self, origin: tuple[bytes, Path, Device, int, int | None]) -> None:
         model, self.path, device, threads, seed = self._origin = origin
         self.session = session = reading.open_safely(model, self.path, threads)
-        self.metadata = metadata.load(session.get_modelmeta().custom_metadata_map, self.path)
+        properties = session.get_modelmeta().custom_metadata_map
+        self.metadata = metadata.load(properties, self.path)
+        checksum.verify(model, properties, self.path)
         all_inputs = reading.specs(session.get_inputs(), self.path)
         reading.check_inputs(all_inputs, self.path)
         all_outputs = reading.specs(session.get_outputs(), self.path)
@@ -89,7 +91,12 @@ class Policy:
     @property
     def uses_cuda_graph(self) -> bool:
         """Whether that was by replaying a CUDA graph."""
-        return self._runner.is_cuda_graph
+        return self.device == "cuda" and not self.graph_obstacle
+
+    @property
+    def graph_obstacle(self) -> str | None:
+        """Why it was not, if it ran on the GPU."""
+        return self._runner.graph_obstacle
 
     def __call__(
         self, inputs: Mapping[str, NDArray[Any]], players: Sequence[Hashable] | None = None
@@ -127,8 +134,10 @@ class Policy:
             self._memory.batch[name] = arrays.pop(0)
         return outputs
 
-    def reset(self, *players: Hashable) -> None:
-        """Make these players start afresh, as at a new episode. With none given, all do."""
+    def reset(self, players: Iterable[Hashable] | None = None) -> None:
+        """Make these players start afresh, as at a new episode. By default all do."""
+        if isinstance(players, str) or not isinstance(players, Iterable | None):
+            raise PolicyError(f"Give reset() a list of players, such as [{players!r}].")
         self._memory.forget(players)
 
     def require_game(self, game: str) -> None:

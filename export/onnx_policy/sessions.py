@@ -17,7 +17,7 @@ class Runner(NamedTuple):
 
     device: str
     run: Callable[[Arrays], list[NDArray[Any]]]
-    is_cuda_graph: bool = False
+    graph_obstacle: str | None = None  # Why a runner on the GPU has no CUDA graph.
 
 
 def open_session(

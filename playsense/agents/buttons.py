@@ -96,7 +96,10 @@ def verify(env: Environment, to_buttons: ToButtons, is_users: bool) -> None:
     random = np.random.default_rng(0)
     for _ in range(_TRIALS):
         action = random_action(env, random)
-        pressed, found = env.press(action), to_buttons(torch.tensor(action)[None])[0].numpy()
+        pressed, buttons = env.press(action), to_buttons(torch.tensor(action)[None])
+        if not isinstance(buttons, Tensor):
+            raise ExportError("postprocess= must be made of torch operations, and return a tensor.")
+        found = buttons[0].numpy()
         if found.shape != pressed.shape or not np.allclose(found, pressed, rtol=1e-3, atol=1e-3):
             culprit = "postprocess= does not match" if is_users else "A policy cannot carry"
             raise ExportError(

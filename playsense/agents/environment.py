@@ -131,7 +131,8 @@ def _layers(env: Any) -> list[Any]:
     if hasattr(env, "num_envs"):
         raise ExportError(
             f"{type(env).__name__} keeps its wrappers in other processes, out of reach.\n"
-            "Give the same environment in a DummyVecEnv or a SyncVectorEnv, with the same wrappers."
+            "Give the same environment in a DummyVecEnv or a SyncVectorEnv, with the same "
+            "wrappers, and with the obs_rms of any that normalises."
         )
     raise ExportError(f"Give the environment that the model was trained on, not {env!r}.")
 

@@ -20,6 +20,7 @@ from playsense.agents.environment import Environment
 from playsense.agents.models import adopt
 from playsense.agents.pipeline import Pipeline, Preprocess
 from playsense.agents.proof import SEED, Proof, as_tensors, prove
+from playsense.agents.statistics import check_statistics
 
 _EXAMPLES = 4
 _FP16_STEPS = 200
@@ -47,13 +48,13 @@ def export_agent(
         preprocess: A torch function on batches that stands for the wrappers that cannot be
             carried, from the first of them to the last. Or one for each, by the name of its class.
         postprocess: A torch function from a batch of actions to the engine's buttons.
-        fp16: Then halve the precision. The file's metadata says how often that changes nothing.
+        fp16: Then halve the precision. The result says how often the action stays the same.
 
     Raises:
         ExportError: Something cannot be carried, or the file would play otherwise.
     """
     played = Environment(env)
-    _require_normalizer(model, played)
+    check_statistics(model, played.layers)
     network = adopt(model, played.action_space, sample)
     with torch.no_grad(), played.borrowed(), replacing(path) as draft:
         setup = played.describe()
@@ -64,7 +65,8 @@ def export_agent(
         _write(agent, _observations(played, setup, _EXAMPLES), setup, sample, draft)
         proof = prove(Policy(draft, "cpu", seed=SEED), agent, played, setup)
         if fp16:
-            to_fp16(draft, draft, _observations(played, setup, _FP16_STEPS))
+            agreement = to_fp16(draft, draft, _observations(played, setup, _FP16_STEPS))
+            proof = proof._replace(fp16_agreement=agreement)
     return proof
 
 
@@ -72,6 +74,8 @@ def _write(agent: Agent, raw: Arrays, setup: GameSetup, sample: bool, path: Path
     first = as_tensors({name: array[:1] for name, array in raw.items()})
     try:
         example = {name: raw[name] for name in agent.inputs_read(first)}
+    except ExportError:
+        raise
     except Exception as error:
         raise ExportError(
             f"The model does not run on this environment's observations: {error!r}\n"
@@ -92,13 +96,3 @@ def _observations(env: Environment, setup: GameSetup, count: int) -> Arrays:
         env.step(buttons.random_action(env, random))
         seen.append(env.raw(setup))
     return {name: np.concatenate([raw[name] for raw in seen]) for name in seen[0]}
-
-
-def _require_normalizer(model: Any, env: Environment) -> None:
-    """No shape would tell that this wrapper has been left behind."""
-    normalizer = getattr(model, "get_vec_normalize_env", lambda: None)()
-    if normalizer and normalizer.norm_obs and type(normalizer) not in map(type, env.layers):
-        raise ExportError(
-            "The model was trained under VecNormalize, which this environment lacks.\n"
-            "Give model.get_env()."
-        )

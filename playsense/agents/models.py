@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from onnx_policy import ExportError
 from onnx_policy.network import Tensors, copied
+from playsense.agents.scores import Sigmoids, best_action
 from playsense.agents.wrappers import channels_first
 
 
@@ -104,12 +105,14 @@ class CleanRL(Model):
         arguments = [_each(Tensor.float, observation)]
         if self.first_state:  # The state is reset from outside, so no episode is ever done.
             arguments += [self._recall(state), torch.zeros_like(state["hidden"][:, 0, 0])]
-        result = getattr(self.network, self._method)(*arguments)
+        with Sigmoids() as sigmoids:
+            result = getattr(self.network, self._method)(*arguments)
+        parts = [result] if isinstance(result, Tensor) else list(result)
         if self.first_state:
-            self._remember(state, result[-1])
-        action: Tensor = result if isinstance(result, Tensor) else result[0]
-        if self._method == "forward" and action.is_floating_point():
-            action = _best(action, self.actions)
+            self._remember(state, parts.pop())
+        action = parts[0]
+        if self._method == "forward":
+            action = best_action(parts, self.actions, sigmoids.results)
         return self._clipped(action.reshape(-1, *self.actions.shape or ()))
 
 
@@ -124,16 +127,6 @@ def adopt(model: Any, actions: spaces.Space[Any], sample: bool) -> Model:
     if isinstance(model, nn.Module):
         return CleanRL(model, actions)
     raise ExportError(f"Give a Stable-Baselines3 model or a torch module, not {model!r}.")
-
-
-def _best(scores: Tensor, actions: spaces.Space[Any]) -> Tensor:
-    match actions:
-        case spaces.Discrete():
-            return scores.argmax(dim=1)
-        case spaces.MultiDiscrete():
-            parts = torch.split(scores, actions.nvec.ravel().tolist(), dim=1)
-            return torch.stack([part.argmax(dim=1) for part in parts], dim=1)
-    return (scores > 0).long() if isinstance(actions, spaces.MultiBinary) else scores
 
 
 def _fitted(observation: Any, space: Any) -> Any:

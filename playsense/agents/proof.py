@@ -17,14 +17,15 @@ STEPS = 256
 LEAST_AGREEMENT = 0.99  # Rounding can tip a near tie, but hardly ever does.
 
 _RANDOM_EVERY = 4  # A model that stands still would show the file only one picture.
-_TOLERANCE = 0.01  # Of a value's range: a level or two of a pixel.
+_TOLERANCE = 0.01  # Of a value, or of its range up to one level of a pixel.
 
 
 class Proof(NamedTuple):
-    """In how many of the decisions compared the file pressed what the model did."""
+    """In how many of the decisions compared the fp32 file pressed what the model did."""
 
     decisions: int
     agreed: int
+    fp16_agreement: float | None = None  # How often the fp16 file presses what that one does.
 
 
 def prove(policy: Policy, agent: Agent, env: Environment, setup: GameSetup) -> Proof:
@@ -85,8 +86,11 @@ def _check_observation(agent: Agent, ours: Any, theirs: Any, step: int) -> None:
     elif ours.shape != theirs.shape:
         difference = f"its shape is {tuple(ours.shape[1:])}, not {theirs.shape[1:]}"
     else:
+        sizes = np.abs(theirs.astype(np.float32))
         errors = np.abs(ours.numpy() - theirs.astype(np.float32))
-        if np.mean(errors <= _TOLERANCE * float(np.abs(theirs).max()) + 1e-6) >= LEAST_AGREEMENT:
+        is_close = errors <= _TOLERANCE * np.maximum(sizes, min(sizes.max(), 101)) + 1e-6
+        # Normalising can magnify a resized pixel's last level. A user's function must match it all.
+        if is_close.all() or (not agent.pipeline.replaced and is_close.mean() >= LEAST_AGREEMENT):
             return
         difference = f"they differ by up to {errors.max():.3g}"
     replaced = " and ".join(agent.pipeline.replaced)

@@ -127,6 +127,8 @@ class Bench(Command):
         for policy, size in tqdm(cases, desc="Timing", leave=False, disable=None):
             call = functools.partial(policy, random_batch(policy.inputs, size))
             microseconds = durations(call, self.seconds) * 1e6
+            if policy.graph_obstacle:
+                note = f"\n\nThere is no CUDA graph at batch size {size}: {policy.graph_obstacle}"
             rows.append(
                 {
                     "device": policy.device,

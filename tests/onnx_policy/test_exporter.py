@@ -1,4 +1,5 @@
 import copy
+import json
 
 import numpy as np
 import onnx
@@ -6,6 +7,7 @@ import pytest
 import torch
 
 from onnx_policy import ExportError, Policy, exporter
+from onnx_policy.description import describe
 from onnx_policy.exporter import export
 
 EXAMPLE = {"x": np.float32([[1, 2], [3, 4], [5, 6]])}
@@ -227,3 +229,24 @@ def test_a_tie_that_rounding_tips_the_other_way_is_no_mismatch(tmp_path, mistran
     mistranslate(Tied(1 + 3e-7))
     export(Tied(1.0), EXAMPLE, tmp_path / "a.onnx")
     assert Policy(tmp_path / "a.onnx")(EXAMPLE)["output"].tolist() == [1, 1, 1]
+
+
+def test_an_action_mask_does_not_loosen_the_check(tmp_path, mistranslate):
+    mistranslate(Function(lambda x: (x + 0.1).masked_fill(torch.tensor([True, False]), -1e8)))
+    module = Function(lambda x: x.masked_fill(torch.tensor([True, False]), -1e8))
+    with pytest.raises(ExportError, match=r"differs from torch by 0\.1 "):
+        export(module, EXAMPLE, tmp_path / "a.onnx")
+
+
+def test_forward_may_take_the_whole_dict(tmp_path):
+    example = {"a": EXAMPLE["x"] * 3, "b": EXAMPLE["x"]}
+    export(Function(lambda parts: parts["a"] - parts["b"]), example, tmp_path / "a.onnx")
+    assert Policy(tmp_path / "a.onnx")(example)["output"][0].tolist() == [2, 4]
+
+
+def test_infinities_are_described_in_valid_json(tmp_path):
+    module = Function(lambda x: x.masked_fill(x >= 0, -torch.inf))
+    export(module, EXAMPLE, tmp_path / "a.onnx", {"limit": np.inf})
+    description = json.loads(json.dumps(describe(Policy(tmp_path / "a.onnx")), allow_nan=False))
+    assert description["metadata"]["limit"] == "Infinity"
+    assert description["test_vectors"][0]["outputs"]["output"]["data"] == ["-Infinity"] * 2

@@ -5,7 +5,9 @@ These cannot show that CUDA itself works. tests/test_on_a_gpu.py does, where the
 
 import ctypes
 import gc
+import threading
 import types
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import onnx
@@ -82,6 +84,42 @@ def test_auto_keeps_the_faster_device_for_each_batch_size(
     used = [policy(observations(size)) and policy.device for size in (1, 20, 5, 1, 256)]
     assert used == ["cpu", "cuda", "cpu", "cpu", "cuda"]
     assert timed == [1, 1, 20, 20, 5, 5]
+
+
+def test_graphs_that_lost_to_the_cpu_do_not_count(stand_in, policy_file, observations, monkeypatch):
+    clock = iter([1, 2] * 3 + [2, 1])
+    monkeypatch.setattr(devices, "durations", lambda call, seconds: [next(clock)])
+    monkeypatch.setattr(gpu, "MAX_GRAPHS", 2)
+    policy = Policy(policy_file)
+    for size in (2, 3, 64):
+        policy(observations(size))
+    assert policy.uses_cuda_graph
+
+
+def test_auto_leaves_a_gpu_that_fails_at_some_size(
+    stand_in, policy_file, observations, monkeypatch
+):
+    policy = Policy(policy_file, "cpu")
+    monkeypatch.setattr(gpu.Gpu, "_fastest", lambda self, size: (lambda feed: 1 / 0, None))
+    found = Policy(policy_file)(observations(3))
+    np.testing.assert_array_equal(found["scores"], policy(observations(3))["scores"])
+
+
+def test_another_thread_gets_a_checked_graph_of_its_own(
+    stand_in, policy_file, observations, monkeypatch
+):
+    threads = []
+
+    class Noting(BoundOnCpu):
+        def __call__(self, feed):
+            threads.append((self, threading.get_ident()))
+            return super().__call__(feed)
+
+    monkeypatch.setattr(gpu, "BoundSession", Noting)
+    policy = Policy(policy_file, "cuda")
+    with ThreadPoolExecutor(1) as worker:
+        worker.submit(policy, observations(1)).result()
+    assert len(set(threads)) == len(dict(threads)) == len(set(dict(threads).values())) == 2
 
 
 def test_a_provider_that_does_not_start_is_an_error(policy_file, monkeypatch):

@@ -49,3 +49,11 @@ def test_a_layer_that_meets_raw_audio_stays_in_fp32(halve):
     batch = {"x": np.int16([[30_000, 30_001], [1, 2]])}
     _, _, half = halve(Scorer([[2.0], [2.0]]), batch["x"])
     assert half(batch)["scores"].tolist() == [[120_002], [6]]
+
+
+def test_it_asks_which_output_is_the_action_rather_than_guess(tmp_path):
+    export(torch.nn.Linear(2, 2), torch.rand(4, 2), tmp_path / "a.onnx")
+    arguments = tmp_path / "a.onnx", tmp_path / "b.onnx", {"input": np.ones((3, 2), np.float32)}
+    with pytest.raises(ExportError, match="action="):
+        to_fp16(*arguments)
+    assert to_fp16(*arguments, action=lambda outputs: outputs["output"] * 1e6) == 0

@@ -154,3 +154,11 @@ def test_it_starts_no_threads_unless_asked(policy_file):
 def test_a_broken_onnx_runtime_comes_with_its_remedy(run_python, tmp_path):
     (tmp_path / "onnxruntime.py").touch()  # As empty as after one of two packages is removed.
     assert "pip uninstall onnxruntime" in run_python("import onnx_policy").stderr
+
+
+def test_a_damaged_weight_is_noticed(agent, policy_file, tmp_path):
+    contents = bytearray(policy_file.read_bytes())
+    contents[contents.index(agent.linear.weight.detach().numpy().tobytes())] ^= 1
+    (tmp_path / "a.onnx").write_bytes(contents)
+    with pytest.raises(PolicyError, match="not as it was written"):
+        Policy(tmp_path / "a.onnx")

@@ -84,7 +84,10 @@ def test_each_player_keeps_its_own_state_in_any_company(total_file):
 def test_one_player_or_all_can_start_afresh(total_file):
     policy = Policy(total_file)
     add(policy, [1, 10, 100])
-    policy.reset(0)
+    policy.reset([0])
+    policy.reset(np.flatnonzero([False, False, False]))
+    with pytest.raises(PolicyError, match="a list of players"):
+        policy.reset(1)
     assert add(policy, [1, 10, 100]) == [1, 20, 200]
     policy.reset()
     assert add(policy, [1, 10, 100]) == [1, 10, 100]

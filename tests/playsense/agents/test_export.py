@@ -167,14 +167,14 @@ def test_a_file_that_samples_follows_the_models_distribution(doom):
     model = PPO("MlpPolicy", env, n_steps=64)
     model.policy.action_net.weight.data[:] = 0
     model.policy.action_net.bias.data[:] = torch.tensor([0.1, 0.2, 0.3, 0.4]).log()
-    playsense.export_agent(model, env, "agent.onnx", sample=True, fp16=True)
+    proof = playsense.export_agent(model, env, "agent.onnx", sample=True, fp16=True)
     assert (env.obs_rms.count < 1, env.update_running_mean) == (True, True)  # As they were.
     policy = Policy("agent.onnx", seed=0)
     batch = {"screen": np.zeros((100, 120, 160, 3), np.uint8)}
     actions = np.concatenate([policy(batch)["action"] for _ in range(20)])
     assert np.bincount(actions) / 2000 == pytest.approx([0.1, 0.2, 0.3, 0.4], abs=0.035)
     assert policy.metadata["sample"]
-    assert policy.metadata["fp16"]["agreement"] > 0.95
+    assert policy.metadata["fp16"]["agreement"] == proof.fp16_agreement > 0.95
 
 
 @pytest.fixture
@@ -198,6 +198,9 @@ def test_what_cannot_be_carried_is_refused_by_name(doom, refusal):
     assert "cannot carry MaxAndSkipObservation" in refusal(wrappers.MaxAndSkipObservation(env))
     assert "cannot carry StickyAction" in refusal(wrappers.StickyAction(env, 0.25))
     assert "do what Crop does" in refusal(Crop(env), preprocess={"Crop": lambda x: x[:, :40]})
+    one_pixel_off = {"preprocess": lambda x: x[:, 40:80] * (torch.arange(160 * 3) > 0).view(-1, 3)}
+    assert "do what Crop does" in refusal(Crop(env), **one_pixel_off)
+    assert "4 scores" in refusal(env, nn.Sequential(nn.Flatten(), nn.Linear(120 * 160 * 3, 3)))
     assert "stands for none" in refusal(env, preprocess={"Crop": abs})
     assert "no distribution" in refusal(env, sample=True)
     assert "does not run" in refusal(env, nn.Linear(3, 4, bias=False).double())
@@ -205,8 +208,13 @@ def test_what_cannot_be_carried_is_refused_by_name(doom, refusal):
 
 def test_a_wrapper_left_behind_is_noticed(doom, refusal):
     env = wrappers.FlattenObservation(screen(doom(), (6, 8)))
-    model = PPO("MlpPolicy", VecNormalize(DummyVecEnv([lambda: env])), n_steps=64)
+    model = PPO("MlpPolicy", VecNormalize(DummyVecEnv([lambda: env])), n_steps=4, batch_size=4)
+    model.get_env().obs_rms.update(np.random.default_rng(0).random((9, 6 * 8 * 3)))
     assert "VecNormalize" in refusal(env, model)
+    assert "lacks the statistics" in refusal(VecNormalize(DummyVecEnv([lambda: env])), model)
+    model.learn(1).save("model.zip")
+    assert "trained under VecNormalize" in refusal(env, PPO.load("model.zip"))
+    assert "seen no training" in refusal(wrappers.NormalizeObservation(env))
     assert "Discrete(3)" in refusal(env, PPO("MlpPolicy", FirstButtonFirst(env), n_steps=64))
 
 
