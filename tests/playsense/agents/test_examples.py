@@ -18,7 +18,7 @@ def test_the_export_of_one_example_is_played_by_the_other(
 ):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "argv", ["", "--steps", "64", "--episodes", "1"])
-    runpy.run_path(EXAMPLES / "export_sb3_agent.py", run_name="__main__")
+    runpy.run_path(str(EXAMPLES / "export_sb3_agent.py"), run_name="__main__")
     assert "mean reward" in capsys.readouterr().out
     result = run_python(WITH_THREE_PACKAGES.format(str(EXAMPLES / "play_with_onnxruntime.py")))
     assert result.stdout.count("reward") == 3, result.stderr

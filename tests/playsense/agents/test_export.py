@@ -94,7 +94,9 @@ def test_ppo_with_the_atari_wrappers_and_a_button_order_of_its_own(doom, check_p
 
     steps = []
     hearing_plugin.play("agent.onnx", on_step=steps.append, lockstep=True, episodes=1, seed=1)
-    by_hand = runpy.run_path(EXAMPLES / "play_with_onnxruntime.py")["play_episode"]("agent.onnx", 1)
+    by_hand = runpy.run_path(str(EXAMPLES / "play_with_onnxruntime.py"))["play_episode"](
+        "agent.onnx", 1
+    )
     assert [buttons for buttons, _ in by_hand] == [step.buttons[0] for step in steps]
 
 
