@@ -8,6 +8,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from robocup_bridge.actions import ACTION, Actions, Verb, order
+from robocup_bridge.errors import MatchError
 from robocup_bridge.habits import Habits
 from robocup_bridge.percept import Senses
 from robocup_bridge.play_modes import Mode
@@ -55,6 +56,8 @@ class Team(abc.ABC):
 
     def act(self, senses: Senses, actions: Actions) -> None:
         """Fill in the action of each player whose turn it is. None has two turns in a cycle."""
+        if not len(senses) == len(actions) == len(self.routines):
+            raise MatchError(f"This team has {len(self.routines)} players, not {len(senses)}.")
         conduct = self.habits.cycles_per_decision, self.regroups, self.waits_after_turns
         rows = _begin_turns(senses, self.routines, actions, *conduct)
         if len(rows):

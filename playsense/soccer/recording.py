@@ -24,14 +24,21 @@ def record_expert(
 
     The expert changes sides after each match. With no opponent it plays, and is recorded, on both.
     """
-    decisions, rules = 0, Rules(settings.half_cycles)
     files = tqdm(files_for(folder, settings), "recording", unit="match", leave=False, disable=None)
-    for index, file in enumerate(files):
-        seed = settings.seed * MAX_MATCHES + index
-        sides = (0, 1) if opponent is None else (index % 2,)
-        teams = {side: expert(name, settings.players, 2 * seed + side) for side in sides}
-        left, right = (teams.get(side) or opponent or name for side in (0, 1))
-        with recording(file, {side: team.habits for side, team in teams.items()}) as on_step:
-            play_matches(left, right, settings.players, 1, seed, rules, on_step=on_step)
-        decisions += sum(team.decisions for team in teams.values())
-    return decisions
+    return sum(
+        record_match(name, opponent, file, settings, number) for number, file in enumerate(files, 1)
+    )
+
+
+def record_match(
+    name: str, opponent: AnyPolicy | None, file: Path, settings: MatchSettings, number: int
+) -> int:
+    """Record one of a seed's matches. Number 0 is kept for training, so that no test meets it."""
+    seed = settings.seed * (MAX_MATCHES + 1) + number
+    sides = (0, 1) if opponent is None else (1 - number % 2,)
+    teams = {side: expert(name, settings.players, 2 * seed + side) for side in sides}
+    left, right = (teams.get(side) or opponent or name for side in (0, 1))
+    rules = Rules(settings.half_cycles)
+    with recording(file, {side: team.habits for side, team in teams.items()}) as on_step:
+        play_matches(left, right, settings.players, 1, seed, rules, on_step=on_step)
+    return sum(team.decisions for team in teams.values())

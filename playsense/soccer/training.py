@@ -17,7 +17,7 @@ from playsense.imitation.commands import learn
 from playsense.imitation.settings import ImitationSettings
 from playsense.soccer.examples import ANGLE, Paths, Sample, draw_sample, parameters_of
 from playsense.soccer.practice import practise
-from playsense.soccer.recording import record_expert
+from playsense.soccer.recording import record_match
 from playsense.soccer.settings import MatchSettings, PracticeSettings
 from robocup_bridge.decisions import Decision
 from robocup_bridge.experts import expert
@@ -64,7 +64,7 @@ def train(
     with tempfile.TemporaryDirectory() as folder:
         if teacher and not recordings:
             match = MatchSettings(seed=settings.seed, half_cycles=_FIRST_MATCH)
-            record_expert(teacher, None, Path(folder), match)
+            record_match(teacher, None, Path(folder, "match.jsonl.gz"), match, number=0)
             recordings = [folder]
         in_runs = settings.memory_units > 0
         sample = draw_sample(recordings, examples, settings.seed, body=body, in_runs=in_runs)

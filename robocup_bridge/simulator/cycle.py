@@ -24,8 +24,9 @@ def advance(matches: NDArray[np.void], actions: Actions) -> bool:
     """Carry out the actions, and clear them. False, and no change, if one is not finite."""
     action: Record
     for action in actions.ravel():
-        if not np.isfinite(action.first + action.second + action.turn_neck):
-            return False
+        for number in (action.first, action.second, action.turn_neck):
+            if not np.isfinite(number):
+                return False
     for row, match in enumerate(matches):
         match.cycle += 1
         match.calls_made, match.hardest_kick = 0, 0.0

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from robocup_bridge import Rules, Simulator, play_matches
+from robocup_bridge import MatchError, Rules, Simulator, play_matches
 from robocup_bridge.actions import Verb
 from robocup_bridge.experts import expert
 from robocup_bridge.play_modes import Mode
@@ -72,3 +72,8 @@ def test_striker_turns_to_where_the_ball_went_out_of_sight(way):
     (turn,) = step()
     assert turn["verb"] == Verb.TURN
     assert turn["first"] * way > 90
+
+
+def test_a_team_of_the_wrong_size_is_refused():
+    with pytest.raises(MatchError, match="has 3 players, not 5"):
+        play_matches(expert("krislet", 3), "expert:krislet")

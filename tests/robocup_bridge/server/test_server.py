@@ -3,7 +3,7 @@
 import socket
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from robocup_bridge import Rules, Simulator, parse
@@ -82,6 +82,7 @@ COMMANDS = st.builds(
 )
 
 
+@example(datagrams=[b"(move 1.7e308 1.7e308)\0", b"(kick 1.7e308 1.7e308)\0"])
 @given(datagrams=st.lists(COMMANDS | st.binary(max_size=20), max_size=8))
 def test_no_datagram_breaks_a_match(client, datagrams):
     simulator = Simulator(rules=Rules(kick_off_wait=4))
