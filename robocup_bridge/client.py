@@ -15,10 +15,11 @@ from robocup_bridge.percept import SENSES, require_team_size
 from robocup_bridge.player import AnyPolicy, make_team, opened
 from robocup_bridge.protocol import parse
 from robocup_bridge.protocol.commands import AskScore, Done
+from robocup_bridge.protocol.replies import Joined
 from robocup_bridge.squad import MatchState, Squad
 from robocup_bridge.team import Team
 
-_STRAGGLERS_S = 0.055  # For the rest of a cycle's messages. Before protocol 18, views come late.
+_STRAGGLERS_S = 0.035  # How long the rest of a cycle's messages are waited for.
 _NUDGE_S = 0.25  # A synchronous server that is silent for so long may have missed a `done`.
 
 
@@ -28,6 +29,7 @@ def play(
     team: str = "playsense",
     players: int = 5,
     *,
+    seed: int = 0,
     patience_s: float = 3.0,
     on_step: Callable[[MatchState], None] | None = None,
 ) -> MatchState:
@@ -40,6 +42,7 @@ def play(
         server: HOST or HOST:PORT.
         team: The team's name. The first team to join a server plays on the left.
         players: How many to field, 1 to 11.
+        seed: Fixes the places that "expert:krislet" takes.
         patience_s: How long the server may be silent before it is given up.
         on_step: Called whenever the clock or the play mode changes.
 
@@ -49,16 +52,17 @@ def play(
     require_team_size(players)
     address = Address.parse(server)
     _rehearse(policy := opened(policy), players)
-    deciders = make_team(policy, players, seed=time.time_ns())
+    deciders = make_team(policy, players, seed)
 
     with contextlib.ExitStack() as stack:
         selector = stack.enter_context(selectors.DefaultSelector())
         connections: list[Connection] = []
         for row in range(players):
-            connections.append(_join(address, deciders, team, patience_s, connections))
+            others_tell = row < players - 1 or any(each.joined for each in connections)
+            connections.append(_join(address, deciders, team, patience_s, others_tell))
             stack.callback(connections[row].close)
             selector.register(connections[row], selectors.EVENT_READ, row)
-        squad = Squad(deciders, team, [connection.joined for connection in connections])
+        squad = Squad(deciders, team, _seats(connections))
 
         reported = None
         while not squad.finished:
@@ -80,11 +84,19 @@ def _rehearse(policy: AnyPolicy, players: int) -> None:
     parse(b"(see 0)")
 
 
+def _seats(connections: Sequence[Connection]) -> list[Joined]:
+    """Numbers are given in order, so one answer that came tells those that were lost."""
+    row, told = next((row, each.joined) for row, each in enumerate(connections) if each.joined)
+    return [
+        connection.joined or replace(told, number=told.number + other - row)
+        for other, connection in enumerate(connections)
+    ]
+
+
 def _join(
-    address: Address, team: Team, name: str, patience_s: float, others: Sequence[Connection]
+    address: Address, team: Team, name: str, patience_s: float, others_tell: bool
 ) -> Connection:
-    expected = replace(others[-1].joined, number=others[-1].joined.number + 1) if others else None
-    connection = Connection(address, team.habits.greeting(name), patience_s, expected)
+    connection = Connection(address, team.habits.greeting(name), patience_s, others_tell)
     for request in (*team.habits.requests(), AskScore()):
         connection.send(request)
     return connection

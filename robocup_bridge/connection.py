@@ -55,19 +55,20 @@ class Connection:
     """Joins a team when made, and says `bye` when closed.
 
     Args:
-        expected: The seat to assume if the server's answer is lost, but its other messages come.
+        others_tell: If the answer is lost but other messages come, keep the seat: a teammate's
+            answer will tell which it is.
 
     Attributes:
-        joined: The side and shirt number that the server gave.
+        joined: The side and shirt number that the server gave, or None if its answer was lost.
     """
 
     def __init__(
-        self, server: Address, greeting: Init, patience_s: float, expected: Joined | None = None
+        self, server: Address, greeting: Init, patience_s: float, others_tell: bool = False
     ) -> None:
         with contextlib.ExitStack() as stack:
             self._socket = stack.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
             # Each player is answered from a port of its own, and must use it from then on.
-            self.joined, self._seat = self._join(server, greeting, patience_s, expected)
+            self.joined, self._seat = self._join(server, greeting, patience_s, others_tell)
             self._socket.setblocking(False)
             stack.pop_all()
 
@@ -100,8 +101,8 @@ class Connection:
             self._socket.sendto(encode(message), port)
 
     def _join(
-        self, server: Address, greeting: Init, patience_s: float, expected: Joined | None
-    ) -> tuple[Joined, _Port]:
+        self, server: Address, greeting: Init, patience_s: float, others_tell: bool
+    ) -> tuple[Joined | None, _Port]:
         datagram = encode(greeting)
         deadline = time.monotonic() + patience_s
         while (left_s := deadline - time.monotonic()) > 0:
@@ -124,8 +125,8 @@ class Connection:
                         )
                     case SenseBody():
                         unannounced = sender
-            if unannounced and expected:
-                return expected, unannounced
+            if unannounced and others_tell:
+                return None, unannounced
             if unannounced:
                 self._send(Bye(), unannounced)
         raise ServerError(

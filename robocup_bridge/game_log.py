@@ -45,7 +45,9 @@ def logging_game(path: str | os.PathLike[str]) -> Iterator[Callable[[Simulator],
             if not match["time"] or written.get("playmode") == "time_over":
                 return
             if not written:
-                settings = (each.write(LATEST_VERSION) for each in parameters(match, False))
+                settings = (
+                    each.write(LATEST_VERSION) for each in parameters(match, False, LATEST_VERSION)
+                )
                 print("ULG6", *settings, sep="\n", file=file)
             for head, news in _standing(match).items():
                 if written.get(head) != news:

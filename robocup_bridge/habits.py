@@ -35,7 +35,8 @@ class Habits:
             and self.protocol >= 1
             and self.cycles_per_decision >= 1
         ):
-            raise ValueError(f"no player can have {self}")
+            widths = ", ".join(get_args(ViewWidth))
+            raise ValueError(f"no player can have {self}: a view's width is one of {widths}")
 
     @property
     def views_in_step(self) -> bool:

@@ -49,6 +49,11 @@ def is_stoppage(mode: int) -> bool:
     return mode >= Mode.BEFORE_KICK_OFF.value
 
 
+@register_jitable
+def allows_moves(mode: int) -> bool:
+    return mode in (Mode.BEFORE_KICK_OFF.value, Mode.GOAL.value)
+
+
 def spell_call(mode: int, side: int) -> str:
     """
     >>> spell_call(Mode.KICK_IN, 1), spell_call(Mode.PLAY_ON, NEITHER)

@@ -2,6 +2,7 @@
 
 import os
 import weakref
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from onnx_policy import Policy
 from robocup_bridge import experts
 from robocup_bridge.actions import ACTION, Actions, as_action
+from robocup_bridge.errors import MatchError
 from robocup_bridge.listener import Listener, Scoreboard
 from robocup_bridge.observation import BODY, observe
 from robocup_bridge.percept import SENSES, Senses, Side
@@ -26,6 +28,11 @@ def opened(who: AnyPolicy) -> SoccerPolicy | str:
     if isinstance(who, str) and who.startswith(experts.PREFIX):
         experts.expert(who, 0)
         return who
+    if isinstance(who, str) and who in experts.EXPERTS and not Path(who).is_file():
+        raise MatchError(
+            f"There is no policy file at {who}. For the script, give {experts.PREFIX}{who}. "
+            f'For the policy that learned from it, give playsense.shipped("{who}").'
+        )
     return who if isinstance(who, SoccerPolicy) else SoccerPolicy(who)
 
 

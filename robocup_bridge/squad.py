@@ -72,8 +72,9 @@ class Squad:
             return 0 < len(self._thinking) < len(self._listeners)
         cycles, habits = self._senses["cycle"], self._team.habits
         begun = cycles > self._answered_cycles
-        period = CYCLES_A_VIEW[VIEW_WIDTHS.index(habits.view_width)] if habits.views_in_step else 1
-        expects_view = cycles - self._senses["view_cycle"] >= period
+        # A view that is out of step is not waited for: a late command costs more than an old view.
+        period = CYCLES_A_VIEW[VIEW_WIDTHS.index(habits.view_width)]
+        expects_view = habits.views_in_step & (cycles - self._senses["view_cycle"] >= period)
         return bool(begun.any() and (expects_view | ~begun).any())
 
     def perceive(self, row: int, message: Message, ms: float) -> None:

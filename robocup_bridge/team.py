@@ -11,7 +11,7 @@ from robocup_bridge.actions import ACTION, Actions, Verb, order
 from robocup_bridge.errors import MatchError
 from robocup_bridge.habits import Habits
 from robocup_bridge.percept import Senses
-from robocup_bridge.play_modes import Mode
+from robocup_bridge.play_modes import Mode, allows_moves
 
 Rows: TypeAlias = NDArray[np.int64]
 Routines: TypeAlias = NDArray[np.void]
@@ -80,7 +80,7 @@ def _begin_turns(
     for row, (player, routine) in enumerate(zip(senses, routines)):  # noqa: B905
         if player.cycle < routine.due_cycle or player.mode == Mode.TIME_OVER.value:
             continue
-        may_move = player.mode in (Mode.BEFORE_KICK_OFF.value, Mode.GOAL.value)
+        may_move = allows_moves(player.mode)
         if regroups and not may_move:
             routine.placed = False
         turned = routine.previous.verb in (Verb.TURN.value, Verb.MOVE.value)

@@ -78,7 +78,7 @@ class Dash(Command):
 
 @dataclass(frozen=True)
 class DashLegs(Command):
-    """A dash with a power and a direction for each leg."""
+    """A dash with a power and a direction for each leg, or for one."""
 
     head = "dash"
     left: tuple[float, ...]
@@ -86,11 +86,16 @@ class DashLegs(Command):
 
     @classmethod
     def read(cls, arguments: list[Node]) -> Self:
-        left, right = sorted(arguments)
-        return cls(tuple(map(number, tagged("l", left))), tuple(map(number, tagged("r", right))))
+        legs = {node[0]: tuple(map(number, tagged(word(node[0]), node))) for node in arguments}
+        if not (
+            len(legs) == len(arguments) > 0 and legs.keys() <= {"l", "r"} and all(legs.values())
+        ):
+            raise ValueError("expected (l POWER DIRECTION), (r POWER DIRECTION) or both")
+        return cls(legs.get("l", ()), legs.get("r", ()))
 
     def write(self, version: int) -> Text:
-        return group(self.head, group("l", *self.left), group("r", *self.right))
+        legs = ("l", self.left), ("r", self.right)
+        return group(self.head, *(group(leg, *values) for leg, values in legs if values))
 
 
 @dataclass(frozen=True)

@@ -34,8 +34,8 @@ class Door:
         self.seats: dict[int, Seat] = {}
         self.teams: list[str] = []
         self._simulator, self._match = simulator, simulator.matches[0]
-        self._settings = list(map(encode, parameters(self._match, synchronous)))
-        self._joined = [0, 0]  # By side. A number is not given twice.
+        self._synchronous = synchronous
+        self._shirts = self._match["players"].reshape(2, MAX_PLAYERS)
         self.socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         try:
             self.socket.bind((host, port))
@@ -83,21 +83,27 @@ class Door:
         if not TEAM_NAME.fullmatch(name):
             too_long = "_or_too_long_teamname" if len(name) > MAX_TEAM_NAME else ""
             raise _RefusedError(f"illegal_teamname{too_long}")
-        if (side := [*self.teams, name].index(name)) > 1:
+        # Until the kick-off, whoever leaves gives up a number, and a team that leaves its side.
+        has_begun = self._match["time"] > 0 or self._match["mode"] != Mode.BEFORE_KICK_OFF
+        taken = self._shirts["team"] != b"" if has_begun else self._shirts["present"]
+        open_sides = [self.teams.index(name)] if name in self.teams else []
+        open_sides += [side for side in (0, 1) if not taken[side].any()]
+        if not open_sides:
             raise _RefusedError("no_more_team")
-        version = UNSTATED_VERSION if request.version is None else request.version
-        has_goalie = self._match["players"]["goalie"].reshape(2, -1)[side].any()
-        is_full = self._joined[side] == MAX_PLAYERS or (request.goalie and has_goalie)
-        if is_full or not 1 <= version < LATEST_VERSION + 1:
+        side, version = open_sides[0], request.version
+        version = UNSTATED_VERSION if version is None else version
+        second_goalie = request.goalie and self._shirts["goalie"][side][taken[side]].any()
+        if taken[side].all() or second_goalie or not 1 <= version < LATEST_VERSION + 1:
             raise _RefusedError(_NO_PLACE)
 
-        seat = self._seat(side * MAX_PLAYERS + self._joined[side], client)
+        number = int(taken[side].argmin()) + 1
+        seat = self._seat(side * MAX_PLAYERS + number - 1, client)
         self.teams[side : side + 1] = [name]
-        self._joined[side] += 1
-        self._simulator.join(side, self._joined[side], name, Habits(version), request.goalie)
+        self._simulator.join(side, number, name, Habits(version), request.goalie)
         seat.send(encode(Joined(*self._shirt(seat), self._play_mode())))
-        for setting in self._settings if version >= _OWN_PORT_VERSION else ():
-            seat.send(setting)
+        if version >= _OWN_PORT_VERSION:
+            for setting in parameters(self._match, self._synchronous, version):
+                seat.send(encode(setting))
         if seat.player["synch_see"]:
             seat.send(encode(Ok("synch_see")))
         return seat
@@ -105,15 +111,15 @@ class Door:
     def _readmit(self, request: Reconnect, client: tuple[str, int]) -> Seat:
         if self._match["mode"] == Mode.PLAY_ON:
             raise _RefusedError("cannot_reconnect_while_playon")
-        side = self.teams.index(request.team) if request.team in self.teams else None
-        if side is None or not 1 <= request.number <= self._joined[side]:
+        players = self._match["players"][["team", "number"]].tolist()
+        if (shirt := (request.team.encode(), request.number)) not in players:
             raise _RefusedError("no_such_team_or_player")
-        index = side * MAX_PLAYERS + request.number - 1
+        index = players.index(shirt)
         if index in self.seats:
             raise _RefusedError("player_is_still_connected")
         seat = self._seat(index, client)
         seat.player["present"] = True
-        seat.send(encode(Rejoined(SIDES[side], self._play_mode())))
+        seat.send(encode(Rejoined(self._shirt(seat)[0], self._play_mode())))
         return seat
 
     def _seat(self, index: int, client: tuple[str, int]) -> Seat:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from robocup_bridge.actions import Deed, as_action
 from robocup_bridge.errors import ProtocolError
 from robocup_bridge.percept import MAX_PLAYERS
+from robocup_bridge.play_modes import allows_moves
 from robocup_bridge.protocol import Message, commands, encode, parse
 from robocup_bridge.protocol.replies import ErrorReply, Ok, Score, Unknown, WarningReply
 from robocup_bridge.simulator import Simulator, state
@@ -84,8 +85,12 @@ class Seat:
     def _obey(self, command: Message | None) -> Message | None:
         """Of several body commands or neck turns in a cycle, the first counts."""
         match command:
-            case commands.Move() if self._has_used_its_moves():
-                return ErrorReply("too_many_moves")
+            case commands.Move() if self._holds_ball():
+                if self._match["holder_moves"] >= GOALIE_MAX_MOVES:
+                    return ErrorReply("too_many_moves")
+                self._deed = self._deed or command
+            case commands.Move() if not allows_moves(self._match["mode"]):
+                pass  # It fails silently, and leaves the cycle to another command.
             case _ if isinstance(command, Deed):
                 self._deed = self._deed or command
             case commands.TurnNeck(moment):
@@ -110,9 +115,8 @@ class Seat:
                 return _refusal(command)
         return None
 
-    def _has_used_its_moves(self) -> bool:
-        holds_ball = self._match["holder"] == self.index
-        return bool(holds_ball and self._match["holder_moves"] >= GOALIE_MAX_MOVES)
+    def _holds_ball(self) -> bool:
+        return bool(self._match["holder"] == self.index)
 
 
 @lru_cache(maxsize=1024)

@@ -7,7 +7,7 @@ from numba.extending import register_jitable
 
 from robocup_bridge.actions import Verb
 from robocup_bridge.percept import Record
-from robocup_bridge.play_modes import Mode, is_stoppage
+from robocup_bridge.play_modes import Mode, allows_moves, is_stoppage
 from robocup_bridge.simulator import rules, state, touches
 from robocup_bridge.simulator.chance import jitter, uniform
 from robocup_bridge.vectors import bearing, clip, length, polar, resized, wrap
@@ -94,7 +94,7 @@ def _move(match: Record, player: Record, place: complex) -> None:
         allowed = match.holder_moves < rules.GOALIE_MAX_MOVES
         match.holder_moves += allowed
     else:
-        allowed = match.mode in (Mode.BEFORE_KICK_OFF.value, Mode.GOAL.value)
+        allowed = allows_moves(match.mode)
     if allowed:
         player.position = place * (1 - 2 * player.side)
         player.counts[state.MOVES] += 1

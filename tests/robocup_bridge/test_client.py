@@ -13,6 +13,7 @@ import pytest
 
 from robocup_bridge import ProtocolError, Rules, ServerError, play
 from robocup_bridge.connection import Address
+from robocup_bridge.simulator.state import DASHES, KICKS
 
 BODY = b"(sense_body 7 (view_mode high normal) (stamina 8000 1) (speed 0))"
 
@@ -136,14 +137,17 @@ def test_a_lost_greeting_is_sent_again_and_a_second_seat_is_given_back(server):
     assert result.result().time == 2
 
 
-def test_a_player_whose_answer_is_lost_takes_the_next_number(server):
+@pytest.mark.parametrize("lost", [0, 1])
+def test_a_player_whose_answer_is_lost_tells_its_number_from_a_teammates(server, lost):
     result = server.start_team(players=2, patience_s=6)
-    first, second = server.admit(b"(init r 1 before_kick_off)"), server.admit(BODY)
-    assert second.recv(8192) == b"(score)\0"
-    second.send(BODY)
-    assert second.recv(8192) == b"(move -12 -14)\0"
-    first.send(b"(hear 9 referee time_over)")
-    assert result.result().time == 9
+    answers = [b"(init r 1 before_kick_off)", b"(init r 2 before_kick_off)"]
+    answers[lost] = BODY
+    seats = [server.admit(answer) for answer in answers]
+    assert seats[lost].recv(8192) == b"(score)\0"
+    seats[lost].send(BODY)
+    assert [seat.recv(8192) for seat in seats] == [b"(move -10 0)\0", b"(move -12 -14)\0"]
+    seats[0].send(b"(hear 9 referee time_over)")
+    assert result.result()[:2] == ("r", 9)
 
 
 def test_a_team_plays_a_match_out_through_a_bad_network(serve):
@@ -159,7 +163,9 @@ def test_a_team_plays_a_match_out_through_a_bad_network(serve):
     assert len(network.mishaps) == 3
     assert (end.time, end.play_mode, end.errors) == (300, "time_over", ())
     assert end.goals == tuple(server.simulator.matches["goals"][0])
-    assert end.goals[0] > 0
+    counts = server.simulator.player(0, 1)["counts"][0]
+    assert counts[DASHES] > 200
+    assert counts[KICKS] > 0
 
 
 def test_a_refusal_is_explained_and_those_who_had_joined_leave(server):

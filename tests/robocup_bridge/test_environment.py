@@ -47,6 +47,11 @@ def test_standing_still_against_strikers_concedes_a_goal():
     assert next(reward for _, reward, scored, *_ in steps if scored) == -1
 
 
+def test_a_bare_name_is_answered_with_both_things_that_it_may_mean():
+    with pytest.raises(robocup_bridge.MatchError, match=r"expert:krislet.*shipped"):
+        gymnasium.make("playsense/Soccer-v0", opponents="krislet")
+
+
 @pytest.mark.parametrize("action", [np.zeros(3), np.full(8, np.nan)])
 def test_a_malformed_action_is_refused(action):
     env = gymnasium.make("playsense/Soccer-v0").unwrapped

@@ -37,7 +37,7 @@ class Match(Command):
         }
         written = {name: path for name, path in files.items() if path}
         for name, path in written.items():
-            require_writable(f"--{name}", path, self.overwrite)
+            require_writable(f"--{name}" if getattr(self, name) else "--out", path, self.overwrite)
         from playsense.soccer.contest import hold
 
         names = self.left, self.right

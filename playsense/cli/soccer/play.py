@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from playsense.cli.arguments import PolicyArgument
+from playsense.cli.arguments import PolicyArgument, require_at_least
 from playsense.cli.command import Command, Report, table
 from playsense.cli.soccer.arguments import counts, find_team
 
@@ -20,8 +20,11 @@ class Play(Command):
     """The team's name. The first team to join plays on the left."""
     players: int = 5
     """How many to field, 1 to 11."""
+    seed: int = 0
+    """Fixes the places that expert:krislet takes."""
 
     def run(self) -> Report:
+        require_at_least(0, "--seed", self.seed)
         from tqdm import tqdm
 
         from robocup_bridge import MatchState, play
@@ -35,7 +38,7 @@ class Play(Command):
                 bar.set_postfix_str(status, refresh=state.time == bar.n)
                 bar.update(state.time - bar.n)
 
-            end = play(policy, self.server, self.team, self.players, on_step=show)
+            end = play(policy, self.server, self.team, self.players, seed=self.seed, on_step=show)
 
         ours, theirs = end.goals if end.side == "l" else end.goals[::-1]
         data = {

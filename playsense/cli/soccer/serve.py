@@ -19,7 +19,7 @@ class Serve(Command):
     synchronous: bool = False
     """Go on as soon as every player says (done), and not in real time."""
     seed: int = 0
-    """Fixes the noise and the player types."""
+    """Fixes the player types. The play also depends on when the clients join and answer."""
     half_cycles: int = 3000
     """The length of a half, at ten cycles a second."""
     kick_off_wait: int = 50
@@ -32,6 +32,8 @@ class Serve(Command):
     def run(self) -> Report:
         if self.log:
             require_writable("--log", self.log, self.overwrite)
+        if sys.stderr.isatty():
+            print("Loading the simulator, which is compiled on first use.", file=sys.stderr)
         from playsense.soccer.contest import watching
         from robocup_bridge import Rules
         from robocup_bridge.server import Server

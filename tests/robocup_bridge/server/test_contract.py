@@ -15,6 +15,7 @@ from robocup_bridge.protocol.replies import (
     Hear,
     Joined,
     Ok,
+    Parameters,
     PlayerType,
     Rejoined,
     Score,
@@ -149,6 +150,17 @@ def test_players_get_sides_numbers_ports_of_their_own_and_the_settings(start):
     assert (first.all(Ok), other.all(Ok)) == ([Ok("synch_see")], [])
 
 
+def test_each_protocol_version_is_told_as_many_settings_as_it_expects(start):
+    pitch = start(waits=True)
+    clients = {version: pitch.join(version=version) for version in (9, 14, 19)}
+    pitch.cycle()
+    counted = {
+        version: [len(told.values) for told in client.all(Parameters)[:3]]
+        for version, client in clients.items()
+    }
+    assert counted == {9: [167, 23, 12], 14: [187, 29, 15], 19: [200, 29, 30]}
+
+
 def test_those_who_have_no_place_are_told_why(start):
     pitch = start(waits=True)
     for _ in range(11):
@@ -224,6 +236,7 @@ def test_each_side_moves_in_its_own_half_and_sees_the_same_flags(start):
 def test_the_first_body_command_of_a_cycle_counts_and_others_ride_along(start):
     pitch = start()
     left, _ = pitch.kick_off("-10 0")
+    left.send("(move -20 0)")  # It fails in play, and does not count.
     left.send("(dash 100)(turn 90)(turn_neck 30)")
     left.send("(turn 90)")
     left.send("(score)")

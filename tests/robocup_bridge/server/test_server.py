@@ -48,6 +48,7 @@ def test_a_command_that_is_left_out_is_answered_as_unsupported(join):
         b"(attentionto our 2)": "attentionto",
         b"(change_focus 1 1)": "change_focus",
         b"(dash (l 10 0) (r 50 0))": "two_legged_dash",
+        b"(dash (l 10 0))": "two_legged_dash",
         b"(compression 6)": "compression",
         b"(gaussian_see)": "gaussian_see",
         b"(clang (ver 7 8))": "clang",
@@ -62,6 +63,16 @@ def test_a_repeated_init_gets_the_same_seat(join):
     client.sendto(b"(init One (version 19))\0", server.address)
     assert next_of(Joined, client).number == 1
     assert server.simulator.matches["players"]["present"].sum() == 2
+
+
+def test_before_the_kick_off_a_team_that_leaves_gives_up_its_side_and_numbers(join):
+    server, _, [(one, port), (two, _)] = join(rules=Rules(kick_off_wait=1000))
+    one.sendto(b"(bye)\0", port)
+    while server.simulator.player(0, 1)["present"]:
+        two.recv(8192)
+    one.sendto(b"(init Three (version 19))\0", server.address)
+    assert next_of(Joined, one) == Joined("l", 1, "before_kick_off")
+    assert server.teams == ["Three", "Two"]
 
 
 def test_the_match_ends_when_all_have_left_with_or_without_a_word(join):
