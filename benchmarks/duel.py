@@ -7,15 +7,19 @@ with real time's lag, and wants two cores for each match at once: an engine spin
 """
 
 import argparse
+import contextlib
 import multiprocessing
 import socket
+import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
 from scipy.stats import binomtest, bootstrap
 
-from hearing_plugin import play
+from hearing_plugin import HearingError, play
 from playsense.policies import locate
+
+LOCKSTEP = {"lockstep": True, "lag": 1, "wait": 30}
 
 
 def together(players, host, guest, rules, **shared):
@@ -50,7 +54,14 @@ def twin(arguments, players):
     def match(number):
         side = 1 if number % 2 else -1
         pair = (arguments.policy, arguments.twin)[::side]
-        return together(players, *pair, terms(arguments, number // 2), lockstep=True, lag=1)[::side]
+        for _ in range(3):  # On a starved machine, a player can be taken for dead.
+            with contextlib.suppress(HearingError):
+                results = together(players, *pair, terms(arguments, number // 2), **LOCKSTEP)
+                if results[0].ending == "time limit":
+                    print(f"game {number}:", *(r.frags for r in results[::side]), file=sys.stderr)
+                    return results[::side]
+            print(f"game {number} was cut short, and is played again", file=sys.stderr)
+        raise SystemExit(f"Game {number} could not be played. Lower --at-once.")
 
     own, twins = np.transpose([[r.frags for r in pair] for pair in each_match(arguments, match)])
     won, lost = int((own > twins).sum()), int((own < twins).sum())
@@ -84,7 +95,7 @@ def pace(arguments, players):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     commands = parser.add_subparsers(required=True)
-    for run, matches, at_once, minutes in ((twin, 100, 1, 3), (bots, 10, 5, 3), (pace, 1, 1, 10)):
+    for run, matches, at_once, minutes in ((twin, 100, 1, 2), (bots, 10, 5, 3), (pace, 1, 1, 10)):
         command = commands.add_parser(run.__name__)
         command.set_defaults(run=run, at_once=at_once)
         command.add_argument("--policy", type=locate, default="duel")

@@ -9,8 +9,8 @@ import vizdoom
 
 from hearing_plugin.hearing import Hearing
 from hearing_plugin.live import screen
-from hearing_plugin.live.ears import HearingSetup
 from hearing_plugin.live.errors import MatchError
+from hearing_plugin.live.hearing_setup import HearingSetup
 from hearing_plugin.live.scenario import Scenario
 from onnx_policy import Policy, PolicyError, TensorSpec
 

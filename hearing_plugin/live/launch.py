@@ -22,9 +22,11 @@ from hearing_plugin.live.settings import Match
 ANSWER_S = 6.0
 ENGINE_ERRORS = vizdoom.ViZDoomErrorException, vizdoom.ViZDoomUnexpectedExitException
 
-_CALLING, _ANSWERED = b"Contacting host", b"Waiting for other players"  # As a joiner reports.
+# As a joiner reports its progress.
+_CALLING, _ANSWERED, _ALL_HERE = b"Contacting host", b"Waiting for other players", b"All Here"
 _REMEDIES = {
     "SDL video": "A window needs a display. Set DISPLAY, or play with no window.",
+    "No deathmatch starts": "It is a map for one player. Leave --bots and --host out.",
     "No player 1 start": "It is a map for deathmatch. Add --bots N, or --host 1 to be alone.",
 }
 _GLANCE_S = 0.02
@@ -70,14 +72,17 @@ def _start(game: vizdoom.DoomGame, match: Match, log: Path) -> None:
 
 def _wait_for_players(starting: Future[Any], match: Match, log: Path) -> None:
     """The engine has one timeout for an absent host and for players who are yet to come."""
-    called, deadline = time.monotonic(), time.monotonic() + match.wait + _LOADING_S
+    heard, deadline, before = time.monotonic(), time.monotonic() + match.wait + _LOADING_S, b""
     while not wait([starting], _GLANCE_S).done and (now := time.monotonic()) < deadline:
         said = log.read_bytes()
-        if _CALLING not in said or _ANSWERED in said:
-            called = now
-        elif now - called > ANSWER_S:
+        # In the lobby, a joiner writes each time that its host does, ten times a second.
+        is_alive = _ANSWERED in said and said != before
+        before = said
+        if _CALLING not in said or is_alive or _ALL_HERE in said:
+            heard = now
+        elif now - heard > ANSWER_S:
             raise MatchError(
-                f"No host answered at {match.address} within {ANSWER_S:.0f} s.\n"
+                f"No host answered at {match.address} for {ANSWER_S:.0f} s.\n"
                 "Check the address, and start the host first: playsense doom play duel --host 2"
             )
 

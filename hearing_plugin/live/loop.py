@@ -128,10 +128,11 @@ class Loop:
         assert state is not None, "the episode goes on"
         audio = self._observer.ears.listen(state) if self._observer.ears else None
         if tic >= self._due:
-            self._due = tic + self._frame_skip
+            missed, self._due = (tic - self._due) // self._frame_skip, tic + self._frame_skip
             if self._is_dead:
                 self._game.send_game_command("+use")  # `respawn_player` would block meanwhile.
             else:
+                self._pacer.miss(missed)
                 self._decide(state, since)
         if self._on_tic is not None:
             self._on_tic(Tic(tic, state, audio, self._score.own_frags, self._score.deaths))
@@ -151,17 +152,17 @@ class Loop:
         stop = min(self._held_until if is_lagging else self._due, self._due, self._match.tic_limit)
         tics = 1 if self._by_tic else int(stop - score.tics)
         if not self._is_person:
-            game.set_action(self._held if is_lagging else self._pacer.buttons)
+            game.set_action(self._held if is_lagging else self._pacer.press())
         with self._watchdog:
             game.advance_action(tics)
-        if self._step is not None:
-            self._step.buttons.extend([game.get_last_action()] * tics)
-        if score.map_has_changed:
+        began, deaths, is_new_map = score.tics, score.deaths, score.map_has_changed
+        if not is_new_map:
+            score.update()
+        if self._step is not None:  # In real time, more tics may have passed than were asked for.
+            self._step.buttons.extend([game.get_last_action()] * max(tics, score.tics - began))
+        if is_new_map:
             self._begin_episode()
-            return
-        deaths = score.deaths
-        score.update()
-        if score.deaths > deaths or game.is_player_dead() != self._is_dead:
+        elif score.deaths > deaths or game.is_player_dead() != self._is_dead:
             self._begin_life()
 
     def _begin_episode(self) -> None:

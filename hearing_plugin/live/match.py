@@ -67,7 +67,8 @@ def play(
             _check_running(game, agent, match)
         else:
             stack.callback(game.set_game_args, game.get_game_args())  # It may be played again.
-            _prepare(game, agent, match)
+            match = rules.arrange(game, match)
+            _seat(game, agent, match)
         observer = stack.enter_context(contextlib.closing(Observer(game, agent.setup, hearing)))
         if not game.is_running():
             needs_keys = isinstance(agent, Person) and not game.get_doom_config_path()
@@ -79,8 +80,7 @@ def play(
         return Loop(game, agent, observer, match, on_step, on_tic).run()
 
 
-def _prepare(game: vizdoom.DoomGame, agent: Agent, match: Match) -> None:
-    rules.arrange(game, match)
+def _seat(game: vizdoom.DoomGame, agent: Agent, match: Match) -> None:
     agent.setup.apply(game)
     is_person = isinstance(agent, Person)
     game.set_mode(_MODES[is_person, match.lockstep])

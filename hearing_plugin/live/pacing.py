@@ -26,6 +26,7 @@ class Pacer:
         self._agent, self._budget_s = agent, budget_s
         self._thinker = ThreadPoolExecutor(1, "agent")
         self._pending: Future[Buttons] | None = None
+        self._deadline: float | None = None
         self._buttons: Buttons
         self._is_resting: bool
         self.rest()
@@ -49,9 +50,20 @@ class Pacer:
             return
         self._pending = self._thinker.submit(self._decide, observation, since, self._is_resting)
         self._is_resting = False
-        deadline = since + self._budget_s
-        wait([self._pending], deadline - time.perf_counter())
-        self.late += not self._pending.done() or time.perf_counter() > deadline
+        self._deadline = since + self._budget_s
+        wait([self._pending], self._deadline - time.perf_counter())
+
+    def press(self) -> Buttons:
+        """Return the buttons as they go to the engine, which is when a decision may prove late."""
+        buttons, deadline, self._deadline = self.buttons, self._deadline, None
+        if deadline is not None:
+            self.late += self._pending is not None or time.perf_counter() > deadline
+        return buttons
+
+    def miss(self, decisions: int) -> None:
+        """Count decisions that fell due while the game ran on without us."""
+        self.asked += decisions
+        self.late += decisions
 
     def rest(self) -> None:
         """Let go of every button. The agent is reset before its next decision."""

@@ -1,8 +1,10 @@
 """Setting a game up for a match: its files, its mode, its rules and its bots."""
 
+import itertools
 import math
 import re
 import socket
+from dataclasses import replace
 from pathlib import Path
 
 import vizdoom
@@ -21,6 +23,7 @@ DEATHMATCH = (
 """The rules of ViZDoom's competitions, but for their wait to respawn and their hidden positions."""
 
 _DEATHMATCH_ONLY = ARENA, "cig_with_unknown.wad"  # They have no place for one player to start.
+_BOT_NAME = re.compile(r'^[\s{]*name\s+(?:"([^"\n]*)"|(\S+))', re.MULTILINE | re.IGNORECASE)
 
 
 def new_game(match: Match, trained_on: Scenario | None) -> vizdoom.DoomGame:
@@ -53,28 +56,53 @@ def choose_files(game: vizdoom.DoomGame, match: Match) -> None:
         _check_map(game)
 
 
-def arrange(game: vizdoom.DoomGame, match: Match) -> None:
-    """Apply the terms of the match to a game that has not started."""
+def arrange(game: vizdoom.DoomGame, match: Match) -> Match:
+    """Apply the terms of the match to a game that has not started, and return them as they hold.
+
+    A game whose own arguments make it a host or a joiner keeps that role, and its own rules.
+    """
     choose_files(game, match)
     if match.seed is not None:
         game.set_seed(match.seed)
     game.set_window_visible(match.window)
+    if role := _own_option(game, "-host", "-join"):
+        if match.host or match.join is not None:
+            raise MatchError("The game's own arguments have -host or -join. Give the role once.")
+        game.set_game_args(f"+viz_connect_timeout {match.wait} {game.get_game_args()}")
+        return match if role[0] == "-host" else _as_joiner(game, match, role[1])
     if _has_company(match) or Path(game.get_doom_scenario_path()).name in _DEATHMATCH_ONLY:
         game.set_episode_timeout(0)  # It would stop this player alone, and not the others.
-        # The engine takes the last value that it is given, so the user's own arguments follow.
+        # Of a variable the engine takes the last value, so the user's own arguments follow.
         game.set_game_args(f"{_network_arguments(match)} {game.get_game_args()}")
+    return match
 
 
 def add_bots(game: vizdoom.DoomGame, count: int) -> None:
     """Add the first bots of the bots.cfg that the engine reads. Unnamed, it would draw lots."""
     if not count:
         return
-    roster = _find(Path("bots.cfg"), ".cfg")
-    names = re.findall(rb"^\s*name\s+\"?(\w+)", roster.read_bytes(), re.MULTILINE)
+    _, path = _own_option(game, "+viz_bots_path") or ("", "bots.cfg")
+    roster = _find(Path(path), ".cfg")
+    names = ["".join(name) for name in _BOT_NAME.findall(roster.read_text("latin-1"))]
     if len(names) < count:
         raise MatchError(f"{roster} has only {len(names)} bots. Give fewer with --bots.")
     for name in names[:count]:
-        game.send_game_command(f"addbot {name.decode()}")
+        if not re.fullmatch(r"[\w .'-]{1,31}", name, re.ASCII):
+            raise MatchError(f"The console cannot take the bot {name!r}. Rename it in {roster}.")
+        game.send_game_command(f'addbot "{name}"')
+
+
+def _own_option(game: vizdoom.DoomGame, *names: str) -> tuple[str, str] | None:
+    """Return the first of these options among the game's arguments, with the word after it."""
+    pairs = itertools.pairwise([*game.get_game_args().split(), ""])
+    return next((pair for pair in pairs if pair[0] in names), None)
+
+
+def _as_joiner(game: vizdoom.DoomGame, match: Match, address: str) -> Match:
+    _, port = _own_option(game, "-port") or ("", str(match.port))
+    joiner = replace(match, join=address if ":" in address else f"{address}:{port}")
+    joiner.check()
+    return joiner
 
 
 def _check_map(game: vizdoom.DoomGame) -> None:
@@ -97,8 +125,11 @@ def _network_arguments(match: Match) -> str:
         return f"-join {_resolve(match.address)} {patience}"
     # With "-host 1" the engine plays by multiplayer rules, and opens no port.
     arguments = f"-host {match.host or 1} -port {match.port} {patience} {DEATHMATCH}"
-    if match.tic_limit < math.inf:  # So that the other players see the match end too.
-        arguments += f" +timelimit {(match.tic_limit + 0.5) / TICS_PER_MINUTE:.6f}"
+    if match.tic_limit < math.inf:
+        # For the other players to see the match end. Ours stops a second before the map changes.
+        arguments += f" +timelimit {match.tic_limit / TICS_PER_MINUTE + 1 / 60:.6f}"
+    elif not match.frag_limit:
+        raise MatchError("A deathmatch does not end by itself. Add --minutes or --frag-limit.")
     return f"{arguments} +fraglimit {match.frag_limit or 0}"
 
 

@@ -31,9 +31,8 @@ class Scenario:
         """Describe a running game, unless it is a multiplayer one."""
         if game.is_multiplayer_game():
             return None
-        wad = game.get_doom_scenario_path() or game.get_doom_game_path() or "freedoom2.wad"
         times = game.get_episode_start_time(), game.get_episode_timeout()
-        return cls(Path(wad).name, game.get_doom_map(), game.get_doom_skill(), *times)
+        return cls(wad_name(game), game.get_doom_map(), game.get_doom_skill(), *times)
 
     def apply(self, game: vizdoom.DoomGame) -> None:
         """Set up a game that has not started, if ViZDoom comes with the WAD."""
@@ -48,6 +47,11 @@ class Scenario:
         game.set_doom_skill(self.skill)
         game.set_episode_start_time(self.start_tic)
         game.set_episode_timeout(self.timeout)
+
+
+def wad_name(game: vizdoom.DoomGame) -> str:
+    """Return the name of the file that holds a game's maps."""
+    return Path(game.get_doom_scenario_path() or game.get_doom_game_path() or "freedoom2.wad").name
 
 
 def bundled(name: str) -> Path | None:

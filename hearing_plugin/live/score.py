@@ -7,6 +7,7 @@ import numpy as np
 import vizdoom
 
 from hearing_plugin.live.pacing import Pacer
+from hearing_plugin.live.scenario import wad_name
 
 
 class Standing(NamedTuple):
@@ -24,6 +25,7 @@ class Result(NamedTuple):
         late: Decisions that were not ready for the next tic. There are none in lock-step.
         latency_median_ms, latency_p99_ms: From the end of a tic until the buttons were ready,
             which takes in the game's state, hearing and the agent. None with no decision.
+        wad: The file whose maps this player loaded. A joiner's must be the same as its host's.
         hearing: "ours", "engine", or None for an agent that does not hear.
         others: Every other player, best first.
         ending: "time limit", "frag limit", "episode limit", "host left", "connection lost",
@@ -39,6 +41,7 @@ class Result(NamedTuple):
     late: int
     latency_median_ms: float | None
     latency_p99_ms: float | None
+    wad: str
     hearing: str | None
     others: list[Standing]
     ending: str
@@ -110,6 +113,7 @@ class Scorer:
             late=pacer.late,
             latency_median_ms=median,
             latency_p99_ms=p99,
+            wad=wad_name(self._game),
             hearing=hearing,
             others=[Standing(self._names[player], frags) for player, frags in others],
             ending=ending,

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from hearing_plugin import openal
 from hearing_plugin.live.agents import PolicyAgent
-from hearing_plugin.live.ears import HearingSetup
+from hearing_plugin.live.hearing_setup import HearingSetup
 from hearing_plugin.live.loop import Tic
 from hearing_plugin.live.screen import to_rgb
 from playsense.doom.teacher import OWN_HEARING

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from hearing_plugin.live.agents import Agent, Person
 from hearing_plugin.live.loop import Step
 from hearing_plugin.live.match import play
-from hearing_plugin.live.rules import new_game
+from hearing_plugin.live.rules import choose_files, new_game
 from hearing_plugin.live.scenario import Scenario
 from hearing_plugin.live.score import Result
 from hearing_plugin.live.settings import Match
@@ -30,6 +30,8 @@ def record(
     if not (has_guests or match.config or match.wad):
         match = replace(match, bots=match.bots or BOTS)
     game = new_game(match, None)
+    choose_files(game, match)  # Now, so that a config cannot undo what the teacher switches on.
+    match = replace(match, config=None, wad=None, map=None, game_args="")
     agent: Agent
     if recorder.player == "teacher":
         agent = teacher = Teacher(game, TEACHER)

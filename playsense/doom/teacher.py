@@ -8,8 +8,8 @@ import vizdoom
 from numpy.typing import NDArray
 
 from hearing_plugin.live.agents import Buttons
-from hearing_plugin.live.ears import HearingSetup
 from hearing_plugin.live.game_setup import GameSetup
+from hearing_plugin.live.hearing_setup import HearingSetup
 from hearing_plugin.wrapper import Observation
 from playsense.doom import tactics
 from playsense.doom.surroundings import Surroundings, Thing, bearing

@@ -14,7 +14,6 @@ from playsense.imitation.network import Imitator
 from playsense.imitation.settings import ImitationSettings
 
 _BATCHES_A_DRAW = 200
-_LOSS_SMOOTHING = 0.02
 
 
 @contextlib.contextmanager
@@ -27,18 +26,14 @@ def seeded(settings: ImitationSettings) -> Iterator[None]:
 
 
 class Learner:
-    """Spends `settings.updates` on one imitator, in one sitting or in several.
-
-    Attributes:
-        losses: Each head's loss, averaged over the latest updates.
-    """
+    """Spends `settings.updates` on one imitator, in one sitting or in several."""
 
     def __init__(self, imitator: Imitator, settings: ImitationSettings) -> None:
         self.imitator, self.settings = imitator, settings
-        self.losses: dict[str, float] = {}
         self._optimiser = torch.optim.Adam(imitator.parameters(), fused=True)
+        steps = settings.updates + 1
         self._schedule = torch.optim.lr_scheduler.OneCycleLR(
-            self._optimiser, settings.learning_rate, settings.updates + 1, pct_start=0.1
+            self._optimiser, settings.learning_rate, steps, pct_start=max(0.1, 1.5 / steps)
         )
 
     def study(self, lessons: Lessons, updates: int) -> None:
@@ -85,12 +80,9 @@ class Learner:
         for name, head in self.imitator.heads.items():
             each = head.losses(scores[name], lessons.targets[name][rows]).reshape(len(rows), -1)
             each = each.sum(dim=1)
-            loss = (each * weights).mean()
-            total = total + head.weight * loss
+            total = total + head.weight * (each * weights).mean()
             if isinstance(head, Amounts) and head.reads is None:
                 wrongness += each.detach()
-            earlier = self.losses.get(name, loss.item())
-            self.losses[name] = earlier + _LOSS_SMOOTHING * (loss.item() - earlier)
         notes["memory"][rows] = memories.detach()
         notes["wrongness"][rows] = wrongness.clamp(1e-6, 1.0)
         return total

@@ -62,7 +62,8 @@ def closing_table(play: Callable[[], "Result"]) -> Report:
         rows += [("others", ", ".join(f"{name} {frags}" for name, frags in result.others))]
     else:
         rows += [("reward", f"{result.reward:g} in {result.episodes} episodes")]
-    rows += [("played", f"{result.tics / TICS_PER_MINUTE:.2f} minutes ({result.tics} tics)")]
+    minutes = result.tics / TICS_PER_MINUTE
+    rows += [("played", f"{minutes:.2f} minutes ({result.tics} tics) of {result.wad}")]
     if result.latency_median_ms is not None:
         latency = f"median {result.latency_median_ms:.2f} ms, 99% {result.latency_p99_ms:.2f} ms"
         rows += [("decision latency", latency)]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+import psutil
 import pytest
 from onnx import helper
 
@@ -22,9 +23,8 @@ game = vizdoom.DoomGame()
 game.load_config(vizdoom.scenarios_path + "/cig.cfg")
 game.set_window_visible(False)
 game.set_screen_resolution(vizdoom.ScreenResolution.RES_160X120)
-game.add_game_args("-host 2 -deathmatch " + sys.argv[1])
+game.add_game_args("-deathmatch " + sys.argv[1])
 game.init()
-print(game.get_instance_id(), flush=True)
 for number, name in enumerate(sys.argv[2:]):
     if number:
         game.set_doom_map(name)
@@ -87,23 +87,28 @@ def wait_until():
 @pytest.fixture
 def plain_host(tmp_path, port, engines, wait_until):
     """Starts a ViZDoom script that knows nothing of this project. Returns a way to kill it."""
-    hosts = []
+    hosts, instances = [], []
 
     def kill():
         with contextlib.suppress(ProcessLookupError):
             os.killpg(hosts[0].pid, signal.SIGKILL)
 
-    def start(arguments, *maps):
-        command = [sys.executable, "-c", PLAIN_HOST, f"-port {port} {arguments}", "map01", *maps]
-        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
+    def start(arguments, *maps, players=2):
+        arguments = f"-host {players} -port {port} {arguments}"
+        command = [sys.executable, "-c", PLAIN_HOST, arguments, "map01", *maps]
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
         hosts.append(subprocess.Popen(command, cwd=tmp_path, process_group=0, **streams))
-        wait_until(engines)
+        # With its port open, it has its message queues too.
+        wait_until(lambda: any(psutil.Process(pid).net_connections("udp") for pid in engines()))
+        arguments = psutil.Process(engines()[0]).cmdline()
+        instances.append(arguments[arguments.index("+viz_instance_id") + 1])
         return kill
 
     yield start
     for host in hosts:
         kill()
-        for instance in host.communicate()[0].decode().split():
+        host.wait()
+        for instance in instances:
             for leftover in Path("/dev/shm").glob(f"ViZDoom*{instance}"):
                 leftover.unlink()
         wait_until(lambda: not engines())

@@ -1,10 +1,13 @@
 import threading
+import time
+from pathlib import Path
 
 import psutil
 import pytest
 import vizdoom
 
-from hearing_plugin import HearingError, play
+from hearing_plugin import Hearing, HearingError, play
+from hearing_plugin.live.hearing_setup import HearingSetup
 from hearing_plugin.live.loop import MatchInterrupted
 from hearing_plugin.tasks.udmf import PLAYER_START, Room, Thing, map_wad
 
@@ -87,6 +90,33 @@ def test_a_late_decision_repeats_the_last_action_and_the_game_goes_on(witness):
     assert all(row == [0, 1, 3] for step in steps[-5:] for row in step.buttons)
 
 
+def test_decisions_that_a_slow_callback_costs_are_counted(witness):
+    steps = []
+    result = play(
+        witness(buttons=["USE"]),
+        minutes=0.02,
+        on_step=steps.append,
+        on_tic=lambda _: time.sleep(0.3),
+    )
+    assert result.late == result.decisions > len(steps)
+    assert sum(len(step.buttons) for step in steps) == result.tics - steps[0].tic
+
+
+def test_bots_come_from_the_users_own_file(witness):
+    Path("mine.cfg").write_text('{\n name "Big Bob"\n}\n{ name T-800\n}\n{\n name Zed\n}\n')
+    terms = {"lockstep": True, "minutes": 0.01, "game_args": "+viz_bots_path mine.cfg"}
+    assert {name for name, _ in play(witness(), bots=2, **terms).others} == {"Big Bob", "T-800"}
+
+
+def test_a_hearing_that_lacks_what_the_agent_knows_is_refused(witness):
+    game = vizdoom.DoomGame()
+    agent = witness(hearing=HearingSetup(emitters=[{"sound": "beacon", "at": [0, 0]}]))
+    with pytest.raises(HearingError, match="sample_rate=22050, and an emitter of beacon"):
+        play(agent, game, hearing=Hearing(game, sample_rate=11025))
+    with pytest.raises(HearingError, match="engine_audio=True"):
+        play(witness(hearing=HearingSetup(source="engine")), game, hearing=Hearing(game))
+
+
 def test_a_match_with_bots_alone_opens_no_port(witness, engines):
     sockets = []
 
@@ -109,6 +139,9 @@ def test_a_match_with_bots_alone_opens_no_port(witness, engines):
         ({"map": "map77"}, "map77"),
         ({"wad": "absent.wad"}, "no file absent.wad"),
         ({"wad": __file__}, "neither a WAD"),
+        ({"minutes": None, "episodes": 1}, "does not end by itself"),
+        ({"host": 2, "game_args": "-host 1"}, "role once"),
+        ({"config": "basic", "bots": 1}, "Leave --bots"),
         ({"game_args": "+viz_nocheat 1"}, "hides the agent's depth"),
     ],
 )

@@ -12,11 +12,12 @@ import av
 import numpy as np
 import psutil
 import pytest
+import vizdoom
 
 from hearing_plugin import HearingError, openal, play
 from hearing_plugin.live import launch, process
 from hearing_plugin.live.agents import PolicyAgent
-from hearing_plugin.live.ears import HearingSetup
+from hearing_plugin.live.hearing_setup import HearingSetup
 from onnx_policy import Policy
 from playsense.doom.match_film import filming_match
 
@@ -71,6 +72,28 @@ def test_an_absent_host_is_given_up(monkeypatch, port, witness):
     monkeypatch.setattr(launch, "ANSWER_S", 0.5)
     with pytest.raises(HearingError, match=f"No host answered at 127.0.0.1:{port}"):
         play(witness(), join="127.0.0.1", port=port)
+
+
+def test_a_users_game_joins_by_its_own_arguments(plain_host, port, witness):
+    plain_host("+name Plain")
+    game = vizdoom.DoomGame()
+    game.add_game_args(f"-join 127.0.0.1 -port {port}")
+    assert play(witness(), game, config="cig", minutes=0.005).others == [("Plain", 0)]
+
+
+def test_a_host_that_dies_in_the_lobby_is_given_up(monkeypatch, plain_host, port, witness):
+    kill_host, read = plain_host("", players=3), Path.read_bytes
+
+    def read_and_kill(path):
+        if (said := read(path)).count(b"Waiting for other players") > 15:
+            monkeypatch.setattr(launch, "ANSWER_S", 0.5)
+            kill_host()
+        return said
+
+    monkeypatch.setattr(Path, "read_bytes", read_and_kill)
+    with pytest.raises(HearingError, match="No host answered"):
+        play(witness(), join="127.0.0.1", port=port)
+    assert launch.ANSWER_S == 0.5
 
 
 def test_a_host_says_if_its_port_is_taken_or_nobody_comes(port, witness):

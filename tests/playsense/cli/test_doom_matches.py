@@ -1,5 +1,8 @@
+import itertools
+import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -11,8 +14,10 @@ import pytest
 from hearing_plugin import openal, play
 from onnx_policy import Policy
 from playsense import shipped
+from playsense.cli.main import main
 from playsense.doom import duel
 from playsense.doom.recording import find_recordings, read_recording
+from playsense.video import VideoWriter
 
 needs_openal = pytest.mark.skipif(not openal.is_installed(), reason="it needs OpenAL")
 
@@ -37,17 +42,35 @@ def test_duel_plays_and_is_filmed_with_no_openal(cli, monkeypatch):
         assert any(frame.to_ndarray().any() for frame in file.decode(audio=0))
 
 
+def test_sigterm_keeps_the_results_and_the_video(cli, monkeypatch):
+    write = VideoWriter.write
+
+    def write_and_signal(video, *frame):
+        write(video, *frame)
+        if next(frames) == 10:
+            signal.raise_signal(signal.SIGTERM)
+
+    frames = itertools.count(1)
+    monkeypatch.setattr(VideoWriter, "write", write_and_signal)
+    assert main(["doom", "play", "duel", "--lockstep", "--video=a.mp4", "--json"]) == 130
+    assert json.loads(cli.capsys.readouterr().out)["ending"] == "interrupted"
+    with av.open("a.mp4") as file:
+        assert file.streams.video[0].frames == 10
+
+
 def test_the_maze_agent_plays_live_too(cli):
     assert cli.json("doom play maze --lockstep --minutes 0.02")["tics"] == 42
 
 
 def test_the_teacher_is_recorded_and_imitated(cli):
-    recorded = cli.json("doom record --teacher --minutes 0.5 --seed 0")
+    Path("my.cfg").write_text("depth_buffer_enabled = false")
+    terms = "--config my.cfg --wad cig --bots 7 --minutes 0.5 --seed 0"
+    recorded = cli.json(f"doom record --teacher {terms}")
     assert recorded["frags"] > 0
     first = read_recording(find_recordings(["recordings"])[0])
     assert set(first.observations) == {"screen", "audio", "gamevariables", "last_action"}
 
-    line = "doom train --imitate recordings --updates 2 --out a.onnx"
+    line = "doom train --imitate recordings --updates 9 --out a.onnx"
     assert cli.json(line)["steps"] == recorded["steps"]
     assert "--overwrite" in cli.refusal(line)
     assert cli.json("doom play a.onnx --lockstep --minutes 0.01")["hearing"] == "ours"
