@@ -35,7 +35,7 @@ def test_live_play_gives_what_the_environment_gave_in_training():
 
         steps = []
         play(RandomAgent(setup, 0), lockstep=True, episodes=1, seed=5, on_step=steps.append)
-        env.close()
+        env.unwrapped.game.close()
         env.unwrapped.game.set_seed(5)
         env.unwrapped.game.init()
         env.unwrapped.state = env.unwrapped.game.get_state()
