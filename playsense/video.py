@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 from onnx_policy.files import replacing
 from playsense.errors import UsageError
 
+_FINE = {"preset": "veryfast", "crf": "20"}
+_QUICK = {"preset": "ultrafast", "crf": "28", "threads": "1"}
+
 
 class VideoWriter:
     """An H.264 and AAC file, encoded as it is written, so that memory stays flat.
@@ -24,10 +27,16 @@ class VideoWriter:
         path: The file to write.
         fps: Frames per second.
         sample_rate: The sound's rate in Hz, or None for a silent film.
+        quick: Give up some quality, to keep pace with a live game.
     """
 
     def __init__(
-        self, path: str | os.PathLike[str], fps: float, sample_rate: int | None = None
+        self,
+        path: str | os.PathLike[str],
+        fps: float,
+        sample_rate: int | None = None,
+        *,
+        quick: bool = False,
     ) -> None:
         if Path(path).suffix.lower() != ".mp4":
             raise UsageError(f"Videos are MP4. Give a name that ends in .mp4, not {path}.")
@@ -38,7 +47,7 @@ class VideoWriter:
         self._picture = self._file.add_stream(
             "libx264",
             rate=Fraction(fps).limit_denominator(1000),
-            options={"preset": "veryfast", "crf": "20"},
+            options=_QUICK if quick else _FINE,
         )
         self._picture.pix_fmt = "yuv420p"  # The one format that every player shows.
         self._sound = (

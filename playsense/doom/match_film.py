@@ -1,7 +1,9 @@
 """A video of a live match: what the agent sees and hears, and its score."""
 
 import contextlib
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +20,8 @@ from playsense.doom.teacher import OWN_HEARING
 from playsense.video import VideoWriter
 
 HEIGHT = 480
+
+_MAX_BACKLOG = 70  # Tics. Beyond that the game's thread waits, which keeps memory flat.
 
 
 @contextlib.contextmanager
@@ -48,5 +52,15 @@ def filming_match(path: Path, agent: PolicyAgent) -> Iterator[Callable[[Tic], No
         for sound in audio.reshape(tics, samples_per_tic, 2):
             video.write(np.asarray(view), sound)
 
-    with VideoWriter(path, vizdoom.DEFAULT_TICRATE, hearing.sample_rate) as video:
-        yield film
+    def hand_over(tic: Tic) -> None:
+        backlog.append(darkroom.submit(film, tic))
+        while backlog and (backlog[0].done() or len(backlog) > _MAX_BACKLOG):
+            backlog.popleft().result()
+
+    # Encoding takes a good part of a tic, so in the game's thread it would make decisions late.
+    backlog: deque[Future[None]] = deque()
+    video = VideoWriter(path, vizdoom.DEFAULT_TICRATE, hearing.sample_rate, quick=True)
+    with video, ThreadPoolExecutor(1) as darkroom:
+        yield hand_over
+        for frame in backlog:
+            frame.result()
