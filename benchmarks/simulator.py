@@ -3,7 +3,8 @@
 python benchmarks/simulator.py
 
 In the first table 22 players of protocol 19 run and turn, with a normal view. The servers are in
-synchronous mode, and their clients, which share the core, do no more than answer.
+synchronous mode, and their clients, which share the core, do no more than answer. Build rcssserver
+with -DCMAKE_BUILD_TYPE=Release, or the comparison flatters the simulator.
 """
 
 import contextlib

@@ -66,8 +66,8 @@ class SoccerPolicy:
 
     @property
     def batch_size(self) -> int:
-        """The most to decide at once. On a CPU, the pictures of more than four leave the cache."""
-        return 4 if self._policy.device == "cpu" else MAX_PLAYERS
+        """The most to decide at once. On a CPU, the pictures of more than two leave the cache."""
+        return 2 if self._policy.device == "cpu" else MAX_PLAYERS
 
     @property
     def remembers(self) -> bool:

@@ -12,7 +12,7 @@ from playsense.soccer.settings import MatchSettings
 MAZES = 20
 MAZES_FILMED = 3
 TEAMS = ("striker", "expert:krislet")
-HALF_CYCLES = 250
+HALF_CYCLES = 200
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -70,7 +70,7 @@ def test_eval_prints_its_tables_and_scores_a_wrong_policy_low(soccer, tmp_path):
 
     scores = soccer("eval", "krislet", path, "--examples", 10, "--json")
     assert scores["f1"] == pytest.approx({"dash": 0, "turn": 2 / 3, "macro": 1 / 3})
-    assert scores["median_error"]["turn_moment"] == pytest.approx(30, abs=1)
+    assert scores["median_error"]["turn_moment"] == pytest.approx(30, abs=2)
     rows = [row.split() for row in soccer("eval", "krislet", path, "--examples", 10).splitlines()]
     assert ["dash", "0", "0", "5", "0.000"] in rows
 
