@@ -20,7 +20,8 @@ def _cache_for_this_source():
     for package in ("hearing_plugin", "robocup_bridge"):
         for path in sorted((ROOT / package).rglob("*.py")):
             digest.update(path.read_bytes())
-    return str(ROOT / ".numba_cache" / digest.hexdigest()[:16])
+    worker = os.environ.get("PYTEST_XDIST_WORKER", "gw0")  # Two that write at once can mix it up.
+    return str(ROOT / ".numba_cache" / digest.hexdigest()[:16] / worker)
 
 
 os.environ["NUMBA_CACHE_DIR"] = _cache_for_this_source()
