@@ -7,12 +7,13 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from hearing_plugin.acoustics.calls import helper
 from hearing_plugin.acoustics.head import Head, direction_index
 from hearing_plugin.acoustics.paths import shortest_turn
 from hearing_plugin.acoustics.travel import set_out, travel
 from hearing_plugin.acoustics.voices import ENDED, FREE
 
-FADES_PER_BLOCK = 5  # A cross-fade lasts 5.7 ms.
+FADES_PER_BLOCK = 10  # A cross-fade lasts 2.9 ms.
 LEFT, RIGHT, ROOM = range(3)
 """The channels of a mix: the two ears, and what is sent into the room to ring."""
 
@@ -82,7 +83,7 @@ def _change_over(sounding: Sounding, targets: NDArray[Any], size: int) -> None:
             set_out(voice, targets[row].delay, size)
 
 
-@njit(cache=True, fastmath={"contract"})
+@njit(cache=True, fastmath={"contract"}, _nrt=False)
 def _add_to_ears(
     dry: NDArray[np.float32], head: Head, direction: int, ears: NDArray[np.float32]
 ) -> None:
@@ -115,13 +116,13 @@ def _cross_fade(
         out[i] = old[i] + share * share * (3 - 2 * share) * (new[i] - old[i])
 
 
-@njit(cache=True, fastmath={"contract"})
+@njit(cache=True, fastmath={"contract"}, _nrt=False)
 def _add(samples: NDArray[np.float32], gain: np.float32, out: NDArray[np.float32]) -> None:
     for i in range(len(out)):
         out[i] += gain * samples[i]
 
 
-@njit(cache=True)
+@helper
 def _copy(samples: NDArray[np.float32], out: NDArray[np.float32]) -> None:
     """Numba's slice assignment is several times slower than this, to run and to compile."""
     for i in range(len(samples)):

@@ -38,10 +38,12 @@ def limit(limiter: Limiter, mix: NDArray[np.float32], audio: NDArray[np.int16]) 
             peak = max(peak, max(abs(left[i]), abs(right[i])))
         next_allows = CEILING / peak
         step = (min(scale * RECOVERY_PER_SEGMENT, held_allows, next_allows) - scale) / size
-        out = audio[segment * size :]
+        out, first, each = audio[segment * size :], np.float32(scale), np.float32(step)
         for i in range(size):
-            out[i, 0] = np.rint(held[0, i] * np.float32(scale + step * i))
-            out[i, 1] = np.rint(held[1, i] * np.float32(scale + step * i))
+            level = first + each * np.float32(np.int32(i))
+            out[i, 0] = np.int32(np.rint(held[0, i] * level))
+            out[i, 1] = np.int32(np.rint(held[1, i] * level))
+        for i in range(size):
             held[0, i], held[1, i] = left[i], right[i]
         scale, held_allows = scale + step * size, next_allows
     limiter.scale[0], limiter.scale[1] = scale, held_allows

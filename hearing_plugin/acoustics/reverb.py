@@ -8,6 +8,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from hearing_plugin.acoustics.binaural import LEFT, RIGHT, ROOM
+from hearing_plugin.acoustics.calls import helper
 from hearing_plugin.acoustics.voices import BLOCKS_PER_SECOND
 
 DELAYS_MS = (10.3, 12.7, 15.1, 17.9, 21.3, 25.1, 29.3, 34.7)  # No two share a rhythm.
@@ -62,7 +63,7 @@ def reverberate(reverb: Reverb, seconds: float, mix: NDArray[np.float32]) -> Non
             _put_back(reverb, chunks, mix[block, ROOM, start : start + size], feed)
 
 
-@njit(cache=True)
+@helper
 def _take_out(
     reverb: Reverb, kept: NDArray[np.float32], chunks: NDArray[np.float32], size: int
 ) -> None:
@@ -77,7 +78,7 @@ def _take_out(
             rest[i] = gain * ring[i]
 
 
-@njit(cache=True, fastmath={"contract"})
+@helper
 def _put_back(
     reverb: Reverb, chunks: NDArray[np.float32], sent: NDArray[np.float32], feed: np.float32
 ) -> None:

@@ -17,6 +17,9 @@ from hearing_plugin.acoustics.reverb import reverberate, silent_reverb
 from hearing_plugin.acoustics.room import reverberation_time
 from hearing_plugin.acoustics.voices import BLOCKS_PER_SECOND, Voices
 
+_STRIDES = 48.0  # In map units.
+_NOWHERE = math.inf, math.inf
+
 
 class Pose(NamedTuple):
     """Where the listener is, and which way it looks."""
@@ -80,7 +83,7 @@ class Scene:
 
     def set_geometry(self, geometry: Geometry) -> None:
         """Take up another floor plan, or the same one after its doors have moved."""
-        self.geometry = geometry
+        self.geometry, self._measured_at = geometry, _NOWHERE
         if self._has_walls:
             self._obstacles = geometry
             self._search = new_search(len(self._paths), geometry.sightlines)
@@ -88,6 +91,7 @@ class Scene:
     def restart(self) -> None:
         """Go back to silence, with no voices."""
         self.voices.clear()
+        self._measured_at = _NOWHERE
         self._reverb = silent_reverb(self.block_size * BLOCKS_PER_SECOND)
         self._limiter = new_limiter(self.block_size)
 
@@ -100,13 +104,17 @@ class Scene:
             bank = self.voices.bank.samples
             self._render.call(self._sounding, self._arrivals, bank, self._head, mix)
             if self._has_reverb:
-                self._reverberate.call(self._reverb, self.reverberation_time(pose), mix)
+                self._reverberate.call(self._reverb, self._ringing_at(pose), mix)
             self._limit.call(self._limiter, mix, audio)
         return audio
 
-    def reverberation_time(self, pose: Pose) -> float:
-        """Return the seconds in which an echo loses 60 dB at `pose`."""
-        return float(self._time_room.call(self.geometry.walls, (float(pose.x), float(pose.y))))
+    def _ringing_at(self, pose: Pose) -> float:
+        """Return the reverberation time. The room is measured again after every few strides."""
+        here = float(pose.x), float(pose.y)
+        if math.dist(here, self._measured_at) > _STRIDES:
+            self._measured_at = here
+            self._ringing: float = self._time_room.call(self.geometry.walls, here)
+        return self._ringing
 
     def sources(self, pose: Pose) -> list[Source]:
         """Return how each voice reaches a listener at `pose`, the oldest first."""

@@ -27,7 +27,7 @@ def set_out(voice: Any, delay: float, size: int) -> None:
     voice.cursor = -seconds * size * BLOCKS_PER_SECOND * OVERSAMPLING * voice.pitch
 
 
-@njit(cache=True, fastmath={"contract"}, error_model="numpy")
+@njit(cache=True, fastmath={"contract"}, error_model="numpy", _nrt=False)
 def travel(
     voice: Any,
     bank: NDArray[np.float32],
@@ -83,7 +83,7 @@ def travel(
     return True
 
 
-@njit(cache=True, fastmath={"contract"}, error_model="numpy")
+@njit(cache=True, fastmath={"contract"}, error_model="numpy", _nrt=False)
 def _read(
     clip: NDArray[np.float32], cursor: float, speed: float, loops: bool, out: NDArray[np.float32]
 ) -> None:
