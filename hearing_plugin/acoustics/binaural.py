@@ -41,19 +41,17 @@ def render(
     fade = size // FADES_PER_BLOCK
     memory, lag = sounding.history.shape[1], head.longest_lag
     dry = np.zeros(memory + size + _VECTOR, np.float32)
-    new = np.empty((2, lag + _padded(lag + size)), np.float32)
-    old = np.empty((2, lag + _padded(lag + fade)), np.float32)
-    _change_over(sounding, targets, size)
+    new = np.zeros((blocks, 2, lag + _padded(lag + size)), np.float32)
+    old = np.zeros((blocks, 2, lag + _padded(lag + fade)), np.float32)
     for block in range(blocks):
-        new[:] = 0
-        old[:] = 0
-        room = mix[block, ROOM]
-        room[:] = 0
-        share = 1 / (blocks - block)
-        for row in range(len(targets)):
-            voice, now, target = sounding.voices[row], sounding.heard[row], targets[row]
+        mix[block, ROOM] = 0
+    _change_over(sounding, targets, size)
+    for row in range(len(targets)):  # A voice at a time, since its clip is far from the cache.
+        voice, now, target = sounding.voices[row], sounding.heard[row], targets[row]
+        for block in range(blocks):
             if voice.state in (FREE, ENDED):
-                continue
+                break
+            share = 1 / (blocks - block)
             before = direction_index(now.bearing, now.elevation)
             now.bearing += shortest_turn(target.bearing - now.bearing) * share
             now.elevation += (target.elevation - now.elevation) * share
@@ -62,11 +60,13 @@ def render(
             _copy(sounding.history[row], dry)
             if travel(voice, bank, now, target, share, dry[memory - 1 : memory + size]):
                 _copy(dry[size : size + memory], sounding.history[row])
-                _add_to_ears(dry, head, before, old)
-                _add_to_ears(dry, head, direction_index(now.bearing, now.elevation), new)
-                _add(dry[memory:], np.float32(now.echo), room)
+                _add_to_ears(dry, head, before, old[block])
+                _add_to_ears(dry, head, direction_index(now.bearing, now.elevation), new[block])
+                _add(dry[memory:], np.float32(now.echo), mix[block, ROOM])
+    for block in range(blocks):
         for ear in (LEFT, RIGHT):
-            _cross_fade(old[ear, lag : lag + fade], new[ear, lag : lag + size], mix[block, ear])
+            faded, whole = old[block, ear, lag : lag + fade], new[block, ear, lag : lag + size]
+            _cross_fade(faded, whole, mix[block, ear])
 
 
 @njit(cache=True)
