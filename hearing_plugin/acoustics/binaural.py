@@ -7,9 +7,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from hearing_plugin.acoustics.calls import helper
+from hearing_plugin.acoustics.bends import shortest_turn
+from hearing_plugin.acoustics.calls import helper, sample_helper
 from hearing_plugin.acoustics.head import Head, direction_index
-from hearing_plugin.acoustics.paths import shortest_turn
 from hearing_plugin.acoustics.travel import set_out, travel
 from hearing_plugin.acoustics.voices import ENDED, FREE
 
@@ -83,7 +83,7 @@ def _change_over(sounding: Sounding, targets: NDArray[Any], size: int) -> None:
             set_out(voice, targets[row].delay, size)
 
 
-@njit(cache=True, fastmath={"contract"}, _nrt=False)
+@sample_helper
 def _add_to_ears(
     dry: NDArray[np.float32], head: Head, direction: int, ears: NDArray[np.float32]
 ) -> None:
@@ -116,7 +116,7 @@ def _cross_fade(
         out[i] = old[i] + share * share * (3 - 2 * share) * (new[i] - old[i])
 
 
-@njit(cache=True, fastmath={"contract"}, _nrt=False)
+@sample_helper
 def _add(samples: NDArray[np.float32], gain: np.float32, out: NDArray[np.float32]) -> None:
     for i in range(len(out)):
         out[i] += gain * samples[i]

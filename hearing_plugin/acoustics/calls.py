@@ -15,6 +15,11 @@ def helper(function: Function) -> Function:
     return cast("Function", njit(**_OPTIONS)(function))
 
 
+def sample_helper(function: Function) -> Function:
+    """A `helper` that may fuse a product with a sum. Geometry must not: a joint could leak."""
+    return cast("Function", njit(**_OPTIONS, fastmath={"contract"})(function))
+
+
 class Steady:
     """A kernel whose arguments always have the types of the first call's.
 

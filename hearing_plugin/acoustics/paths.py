@@ -12,6 +12,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from hearing_plugin.acoustics.bends import LISTENER, distance, measure
 from hearing_plugin.acoustics.calls import helper
 from hearing_plugin.acoustics.corners import Corners
 from hearing_plugin.acoustics.sightlines import Sightlines, is_tangent, point
@@ -20,15 +21,8 @@ from hearing_plugin.acoustics.walls import SOLID, Point, Walls, opacity_between
 DETOUR_PER_OPACITY = 1000.0
 """Sound is heard through a door (two faces) once the open way round is 2,000 units longer."""
 
-INTO_THE_OPENING = 32.0
-"""Sound that bends fills an opening, so it seems to come from this far off the corner."""
-FULL_SHADOW_DEGREES = 30.0
-
 ON_A_WALL = 0.25
 """A source this little behind a line is taken to be on it: a door's sound is put there, rounded."""
-
-LISTENER = -1
-"""Stands for the listener where a corner's index is expected."""
 
 PATH = np.dtype(
     [
@@ -75,7 +69,7 @@ def find_paths(
     for source in range(len(paths)):
         at = _place(sources, source, listener)
         opacity = _opacity_to_source(walls, listener, at)
-        paths[source].cost = _distance(listener, at) + DETOUR_PER_OPACITY * opacity
+        paths[source].cost = distance(listener, at) + DETOUR_PER_OPACITY * opacity
         paths[source].first_corner = LISTENER
         if opacity > 0:
             if at != point(search.traced_from, source):
@@ -87,8 +81,9 @@ def find_paths(
         _spread(walls, sightlines, search, listener, hidden[:count], paths)
     route = np.empty(len(search.cost), np.intp)
     for source in range(len(paths)):
-        at = _place(sources, source, listener)
-        _measure(paths[source], sightlines, search, at, listener, route)
+        path, at = paths[source], _place(sources, source, listener)
+        measure(path, sightlines.corners.waypoint, search.onward, at, listener, route)
+        path.opacity = max(0.0, path.cost - path.length) / DETOUR_PER_OPACITY
 
 
 @helper
@@ -98,7 +93,7 @@ def _place(sources: NDArray[np.float64], source: int, listener: Point) -> Point:
 
 @helper
 def _opacity_to_source(walls: Walls, start: Point, source: Point) -> float:
-    share = 1 - ON_A_WALL / max(ON_A_WALL, _distance(start, source))
+    share = 1 - ON_A_WALL / max(ON_A_WALL, distance(start, source))
     x, y = start[0] + share * (source[0] - start[0]), start[1] + share * (source[1] - start[1])
     return opacity_between(walls, start, (x, y))
 
@@ -117,7 +112,7 @@ def _spread(
     waypoints, (_, start, neighbours, opacities) = corners.waypoint, sightlines
     cost[:] = SOLID
     frontier = [
-        (_distance(listener, point(waypoints, corner)), ~corner)
+        (distance(listener, point(waypoints, corner)), ~corner)
         for corner in range(len(cost))
         if is_tangent(corners, corner, listener)
     ]
@@ -138,7 +133,7 @@ def _spread(
                 continue
             for slot in range(start[corner], start[corner + 1]):
                 neighbour = neighbours[slot]
-                length = _distance(point(waypoints, corner), point(waypoints, neighbour))
+                length = distance(point(waypoints, corner), point(waypoints, neighbour))
                 total = so_far + length + DETOUR_PER_OPACITY * opacities[slot]
                 if total < cost[neighbour]:
                     cost[neighbour], onward[neighbour] = total, corner
@@ -159,7 +154,7 @@ def _try_corner(
     leads_on, dearest = False, 0.0
     for source in hidden:
         path, at = paths[source], point(search.traced_from, source)
-        at_best = search.cost[corner] + _distance(here, at)
+        at_best = search.cost[corner] + distance(here, at)
         if at_best < path.cost:
             leads_on = True
             if math.isnan(search.first_leg[source, corner]):
@@ -171,54 +166,3 @@ def _try_corner(
                 path.cost, path.first_corner = total, corner
         dearest = max(dearest, path.cost)
     return leads_on, dearest
-
-
-@helper
-def _measure(
-    path: Any,
-    sightlines: Sightlines,
-    search: Search,
-    source: Point,
-    here: Point,
-    route: NDArray[np.intp],
-) -> None:
-    """Walk a path back from the listener, and note its length, bend and direction."""
-    turns, corner = 0, path.first_corner
-    while corner != LISTENER:
-        route[turns], corner = corner, search.onward[corner]
-        turns += 1
-    path.length = path.bend = heading = 0.0
-    for left in range(turns, -1, -1):
-        there = point(sightlines.corners.waypoint, route[left - 1]) if left else source
-        direction = math.degrees(math.atan2(there[1] - here[1], there[0] - here[0]))
-        if left == turns:
-            path.direction = direction
-        else:
-            _turn(path, shortest_turn(direction - heading))
-        path.length += _distance(here, there)
-        here, heading = there, direction
-    path.opacity = max(0.0, path.cost - path.length) / DETOUR_PER_OPACITY
-
-
-@njit(cache=True)
-def _turn(path: Any, degrees: float) -> None:
-    """Add a turn, and move the direction off its corner into the opening beside it.
-
-    Only the first degrees of bending move it, at whichever corners they fall. So the direction
-    does not jump as the listener walks out of one corner's shadow and into the next one's.
-    """
-    share = min(abs(degrees), max(0.0, FULL_SHADOW_DEGREES - path.bend)) / FULL_SHADOW_DEGREES
-    offset = math.degrees(math.atan2(INTO_THE_OPENING, path.length))
-    path.direction -= math.copysign(share * offset, degrees)
-    path.bend += abs(degrees)
-
-
-@njit(cache=True)
-def shortest_turn(degrees: float) -> float:
-    """Return the same angle between -180 and 180."""
-    return (degrees + 180) % 360 - 180
-
-
-@njit(cache=True)
-def _distance(start: Point, end: Point) -> float:
-    return math.sqrt((end[0] - start[0]) ** 2 + (end[1] - start[1]) ** 2)

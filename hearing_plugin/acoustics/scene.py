@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hearing_plugin.acoustics import binaural
+from hearing_plugin.acoustics.bends import LISTENER
 from hearing_plugin.acoustics.calls import Steady
 from hearing_plugin.acoustics.geometry import Geometry
 from hearing_plugin.acoustics.head import measured_head, no_head
 from hearing_plugin.acoustics.limiter import limit, new_limiter
-from hearing_plugin.acoustics.paths import LISTENER, PATH, find_paths, new_search
+from hearing_plugin.acoustics.paths import PATH, find_paths, new_search
 from hearing_plugin.acoustics.propagation import ARRIVAL, propagate
 from hearing_plugin.acoustics.reverb import reverberate, silent_reverb
 from hearing_plugin.acoustics.room import reverberation_time

@@ -10,6 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from hearing_plugin.acoustics.calls import sample_helper
 from hearing_plugin.acoustics.clips import OVERSAMPLING
 from hearing_plugin.acoustics.voices import BLOCKS_PER_SECOND, ENDED, RELEASED
 
@@ -27,7 +28,7 @@ def set_out(voice: Any, delay: float, size: int) -> None:
     voice.cursor = -seconds * size * BLOCKS_PER_SECOND * OVERSAMPLING * voice.pitch
 
 
-@njit(cache=True, fastmath={"contract"}, error_model="numpy", _nrt=False)
+@sample_helper
 def travel(
     voice: Any,
     bank: NDArray[np.float32],
@@ -83,7 +84,7 @@ def travel(
     return True
 
 
-@njit(cache=True, fastmath={"contract"}, error_model="numpy", _nrt=False)
+@sample_helper
 def _read(
     clip: NDArray[np.float32], cursor: float, speed: float, loops: bool, out: NDArray[np.float32]
 ) -> None:
