@@ -9,7 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from robocup_bridge.actions import ACTION
-from robocup_bridge.connection import Address, Connection
+from robocup_bridge.address import Address
+from robocup_bridge.connection import Connection
 from robocup_bridge.errors import ServerError
 from robocup_bridge.percept import SENSES, require_team_size
 from robocup_bridge.player import AnyPolicy, make_team, opened

@@ -5,9 +5,8 @@ import logging
 import socket
 import time
 from collections.abc import Iterator
-from typing import NamedTuple, Self
-from urllib.parse import urlsplit
 
+from robocup_bridge.address import Address, Port
 from robocup_bridge.errors import ProtocolError, ServerError
 from robocup_bridge.protocol import Message, encode, parse
 from robocup_bridge.protocol.body import SenseBody
@@ -15,9 +14,6 @@ from robocup_bridge.protocol.codec import MAX_DATAGRAM_BYTES
 from robocup_bridge.protocol.commands import Bye, Init
 from robocup_bridge.protocol.replies import ErrorReply, Joined
 
-DEFAULT_PORT = 6000
-
-_Port = tuple[str, int]
 _ATTEMPTS = 6  # To join, within the patience.
 _MOST_AT_ONCE = 256  # So that a flood on one socket cannot starve the others.
 _SIGNS_OF_A_SEAT = (b"(init ", b"(sense_body ")
@@ -28,27 +24,6 @@ _REFUSALS = {
     ),
 }
 _logger = logging.getLogger(__name__)
-
-
-class Address(NamedTuple):
-    host: str
-    port: int
-
-    @classmethod
-    def parse(cls, text: str) -> Self:
-        """Read HOST, HOST:PORT or :PORT.
-
-        >>> Address.parse("localhost")
-        Address(host='localhost', port=6000)
-        """
-        with contextlib.suppress(ValueError):
-            parts = urlsplit(f"//{text}")
-            if parts.netloc == text and parts.port != 0:
-                return cls(parts.hostname or "127.0.0.1", parts.port or DEFAULT_PORT)
-        raise ServerError(f"{text!r} is not a server's address. Give HOST or HOST:PORT.")
-
-    def __str__(self) -> str:
-        return f"{self.host}:{self.port}"
 
 
 class Connection:
@@ -96,13 +71,13 @@ class Connection:
         with self._socket:
             self.send(Bye())
 
-    def _send(self, message: Message, port: _Port) -> None:
+    def _send(self, message: Message, port: Port) -> None:
         with contextlib.suppress(OSError):  # It is one more lost datagram.
             self._socket.sendto(encode(message), port)
 
     def _join(
         self, server: Address, greeting: Init, patience_s: float, others_tell: bool
-    ) -> tuple[Joined | None, _Port]:
+    ) -> tuple[Joined | None, Port]:
         datagram = encode(greeting)
         deadline = time.monotonic() + patience_s
         while (left_s := deadline - time.monotonic()) > 0:
@@ -134,7 +109,7 @@ class Connection:
             "Start rcssserver, or run the built-in one: playsense soccer serve"
         )
 
-    def _arrivals(self, seconds: float) -> Iterator[tuple[Message, _Port]]:
+    def _arrivals(self, seconds: float) -> Iterator[tuple[Message, Port]]:
         deadline = time.monotonic() + seconds
         while (left_s := deadline - time.monotonic()) > 0:
             self._socket.settimeout(left_s)

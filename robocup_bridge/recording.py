@@ -8,14 +8,17 @@ import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from onnx_policy.files import replacing
 from robocup_bridge.errors import RecordingError
 
 FORMAT_VERSION = 1
+HEADING = json.dumps({"version": FORMAT_VERSION}) + "\n"
 MAX_LINE_CHARACTERS = 2**20  # The largest datagram, with every byte escaped, takes 400,000.
 MAX_FILE_CHARACTERS = 2**31  # Once inflated. One player's match takes about 5 million.
+
+Direction: TypeAlias = Literal["send", "recv"]  # From the client's side.
 
 _SUFFIXES = (".jsonl", ".jsonl.gz")
 _logger = logging.getLogger(__name__)
@@ -24,7 +27,7 @@ _logger = logging.getLogger(__name__)
 class Datagram(NamedTuple):
     ms: float  # Since the recording began.
     who: str  # The client, such as "left1".
-    direction: Literal["send", "recv"]  # From the client's side.
+    direction: Direction
     data: bytes
 
 
@@ -71,14 +74,14 @@ def read_recording(path: str | os.PathLike[str]) -> Iterator[Datagram]:
 def writing_recording(path: str | os.PathLike[str]) -> Iterator[Callable[[Datagram], object]]:
     """Yield a function that adds a datagram. The gzipped file appears if the block succeeds."""
     with replacing(path) as draft, gzip.open(draft, "wt", 3, encoding="utf-8") as file:
-        file.write(json.dumps({"version": FORMAT_VERSION}) + "\n")
+        file.write(HEADING)
+        yield lambda datagram: file.write(as_line(datagram))
 
-        def write(datagram: Datagram) -> object:
-            ms, who, direction, data = datagram
-            entry = {"ms": ms, "who": who, "dir": direction, "text": data.decode("latin-1")}
-            return file.write(json.dumps(entry) + "\n")
 
-        yield write
+def as_line(datagram: Datagram) -> str:
+    ms, who, direction, data = datagram
+    entry = {"ms": ms, "who": who, "dir": direction, "text": data.decode("latin-1")}
+    return json.dumps(entry) + "\n"
 
 
 def _is_recording(path: Path) -> bool:

@@ -1,9 +1,9 @@
 """The server's well-known port, where clients ask for a seat."""
 
 import contextlib
-import socket
 
-from robocup_bridge.errors import ProtocolError, ServerError
+from robocup_bridge.address import Port, listen
+from robocup_bridge.errors import ProtocolError
 from robocup_bridge.habits import Habits
 from robocup_bridge.percept import MAX_PLAYERS, SIDES, Side
 from robocup_bridge.play_modes import Mode, spell_call
@@ -36,16 +36,7 @@ class Door:
         self._simulator, self._match = simulator, simulator.matches[0]
         self._synchronous = synchronous
         self._shirts = self._match["players"].reshape(2, MAX_PLAYERS)
-        self.socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-        try:
-            self.socket.bind((host, port))
-        except (OSError, OverflowError, TypeError) as error:
-            self.socket.close()
-            raise ServerError(
-                f"Cannot listen on {host}:{port}: {getattr(error, 'strerror', None) or error}.\n"
-                "Give another --port or --host."
-            ) from None
-        self.socket.setblocking(False)
+        self.socket = listen(host, port)
 
     def receive(self) -> Seat | None:
         """Answer a datagram that has arrived. Returns the seat if it gave one."""
@@ -57,7 +48,7 @@ class Door:
                 self.socket.sendto(encode(ErrorReply(str(refusal))), client)
         return None
 
-    def _answer(self, datagram: bytes, client: tuple[str, int]) -> Seat | None:
+    def _answer(self, datagram: bytes, client: Port) -> Seat | None:
         request: Message | None = None
         with contextlib.suppress(ProtocolError):
             request = parse(datagram)
@@ -78,7 +69,7 @@ class Door:
             "illegal_teamname" if datagram.startswith(b"(init ") else "unknown_command"
         )
 
-    def _admit(self, request: Init, client: tuple[str, int]) -> Seat:
+    def _admit(self, request: Init, client: Port) -> Seat:
         name = request.team
         if not TEAM_NAME.fullmatch(name):
             too_long = "_or_too_long_teamname" if len(name) > MAX_TEAM_NAME else ""
@@ -108,7 +99,7 @@ class Door:
             seat.send(encode(Ok("synch_see")))
         return seat
 
-    def _readmit(self, request: Reconnect, client: tuple[str, int]) -> Seat:
+    def _readmit(self, request: Reconnect, client: Port) -> Seat:
         if self._match["mode"] == Mode.PLAY_ON:
             raise _RefusedError("cannot_reconnect_while_playon")
         players = self._match["players"][["team", "number"]].tolist()
@@ -122,7 +113,7 @@ class Door:
         seat.send(encode(Rejoined(self._shirt(seat)[0], self._play_mode())))
         return seat
 
-    def _seat(self, index: int, client: tuple[str, int]) -> Seat:
+    def _seat(self, index: int, client: Port) -> Seat:
         self.seats[index] = Seat(self._simulator, index, self.socket.getsockname()[0], client)
         return self.seats[index]
 

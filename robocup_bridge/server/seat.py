@@ -1,10 +1,9 @@
 """One client's port on the server, and what becomes of the commands that arrive there."""
 
-import contextlib
-import socket
 from functools import lru_cache
 
 from robocup_bridge.actions import Deed, as_action
+from robocup_bridge.address import Port, listen
 from robocup_bridge.errors import ProtocolError
 from robocup_bridge.percept import MAX_PLAYERS
 from robocup_bridge.play_modes import allows_moves
@@ -29,7 +28,7 @@ class Seat:
         latest_body: What to answer if it asks for `sense_body`.
     """
 
-    def __init__(self, simulator: Simulator, index: int, host: str, client: tuple[str, int]):
+    def __init__(self, simulator: Simulator, index: int, host: str, client: Port):
         self.index, self.client = index, client
         self.is_done = self.has_left = False
         self.missed_cycles = 0
@@ -40,12 +39,7 @@ class Seat:
         self.player = self._match["players"][index]
         self._deed: Deed | None = None
         self._neck_turn: float | None = None
-        with contextlib.ExitStack() as stack:
-            self.socket = stack.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
-            self.socket.bind((host, 0))
-            self.socket.connect(client)
-            self.socket.setblocking(False)
-            stack.pop_all()
+        self.socket = listen(host, 0, client)
 
     def send(self, datagram: bytes) -> None:
         try:

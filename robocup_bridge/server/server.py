@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Self
 
-from robocup_bridge.connection import DEFAULT_PORT, Address
+from robocup_bridge.address import DEFAULT_PORT, Address
 from robocup_bridge.habits import CYCLE_MS
 from robocup_bridge.percept import MAX_PLAYERS
 from robocup_bridge.play_modes import Mode

@@ -12,7 +12,7 @@ from functools import partial
 import pytest
 
 from robocup_bridge import ProtocolError, Rules, ServerError, play
-from robocup_bridge.connection import Address
+from robocup_bridge.address import Address
 from robocup_bridge.simulator.state import DASHES, KICKS
 
 BODY = b"(sense_body 7 (view_mode high normal) (stamina 8000 1) (speed 0))"

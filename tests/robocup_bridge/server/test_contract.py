@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from robocup_bridge import Rules, parse
-from robocup_bridge.connection import Address
+from robocup_bridge.address import Address
 from robocup_bridge.percept import LANDMARKS, Kind
 from robocup_bridge.protocol.body import SenseBody
 from robocup_bridge.protocol.replies import (

@@ -1,0 +1,109 @@
+"""One client's way through the proxy.
+
+A server gives each client a seat: a port of its own, from which it answers `init`. The link does
+the same, so that the client sees the proxy's door and seat where it would see the server's.
+"""
+
+import contextlib
+import ipaddress
+import re
+import socket
+import time
+from functools import partial
+from selectors import EVENT_READ, BaseSelector
+
+from robocup_bridge.address import Port, listen
+from robocup_bridge.protocol.codec import MAX_DATAGRAM_BYTES
+from robocup_bridge.proxy.doors import Door
+from robocup_bridge.proxy.tape import Tape, Track
+from robocup_bridge.recording import Direction
+
+_REQUEST = re.compile(rb"\s*\(\s*(?:init|reconnect|dispinit)")
+
+
+class Link:
+    """
+    Attributes:
+        seat: The server's port for this client, once it has given one.
+        active_s: When a datagram last passed, by `time.monotonic`.
+        is_closed: Whether the client has gone. The server then finds a closed port, as it would
+            with no proxy.
+    """
+
+    def __init__(self, client: Port, door: Door, selector: BaseSelector, tape: Tape):
+        self.seat: Port | None = None
+        self.active_s = time.monotonic()
+        self.is_closed = False
+        self._client, self._door, self._selector, self._tape = client, door, selector, tape
+        self._request = b""  # For a seat, while it is unanswered.
+        self._track: Track | None = None
+        self._front: socket.socket | None = None
+        is_local = ipaddress.ip_address(door.server[0]).is_loopback
+        self._back = listen("127.0.0.1" if is_local else "0.0.0.0", 0)
+        selector.register(self._back, EVENT_READ, self._from_server)
+
+    def knock(self, data: bytes) -> None:
+        """Pass on what came to the door. Clients of old protocols send everything there."""
+        with contextlib.suppress(OSError):
+            self._back.sendto(data, self._door.server)
+        if _REQUEST.match(data):
+            self._request = data
+        self._note("send", data)
+
+    def close(self) -> None:
+        if not self.is_closed:
+            self.is_closed = True
+            self._drop(self._front)
+            self._drop(self._back)
+
+    def _from_client(self, front: socket.socket, seat: Port) -> None:
+        try:
+            data = front.recv(MAX_DATAGRAM_BYTES)
+            self._back.sendto(data, seat)
+            self._note("send", data)
+        except OSError as error:
+            self._suffer(error)
+
+    def _from_server(self) -> None:
+        try:
+            data, sender = self._back.recvfrom(MAX_DATAGRAM_BYTES)
+            if sender == self.seat and self._front:
+                self._front.send(data)
+                self._request = b""
+            elif self._is_the_door(sender):
+                self._door.socket.sendto(data, self._client)
+            elif self._request:
+                self._take_seat(sender, data)
+            else:
+                return  # It is a stranger's.
+            self._note("recv", data)
+        except OSError as error:
+            self._suffer(error)
+
+    def _is_the_door(self, sender: Port) -> bool:
+        """A server that has several addresses may answer a request from any of them."""
+        host, port = self._door.server
+        return sender[1] == port and (sender[0] == host or bool(self._request))
+
+    def _take_seat(self, seat: Port, answer: bytes) -> None:
+        front = listen(self._door.socket.getsockname()[0], 0, self._client)
+        self._drop(self._front)
+        self._selector.register(front, EVENT_READ, partial(self._from_client, front, seat))
+        self._front, self.seat = front, seat
+        front.send(answer)
+        self._track = self._tape.track(self._door.role, self._request, answer, self.active_s)
+        self._request = b""
+
+    def _note(self, direction: Direction, data: bytes) -> None:
+        self.active_s = time.monotonic()
+        if self._track:
+            self._track.add(direction, data, self.active_s)
+
+    def _suffer(self, error: OSError) -> None:
+        if isinstance(error, ConnectionError):  # Any other only loses a datagram.
+            self.close()
+
+    def _drop(self, port: socket.socket | None) -> None:
+        if port:
+            self._selector.unregister(port)
+            port.close()

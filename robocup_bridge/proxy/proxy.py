@@ -1,0 +1,114 @@
+"""The loop that passes datagrams on, and the list of clients."""
+
+import contextlib
+import logging
+import os
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from selectors import EVENT_READ, DefaultSelector
+from typing import Self
+
+from robocup_bridge.address import Address, Port
+from robocup_bridge.protocol.codec import MAX_DATAGRAM_BYTES
+from robocup_bridge.proxy.doors import Door, open_doors
+from robocup_bridge.proxy.link import Link
+from robocup_bridge.proxy.tape import Tape
+
+MAX_CLIENTS = 100  # At once. A match has 25, and each takes two sockets.
+
+_TICK_S = 0.1
+_PATIENCE_S = 3.0  # For an answer from the server.
+_ABSENT_S = 60.0  # After so long a silence, a seated client gives way if there is no room.
+_logger = logging.getLogger(__name__)
+
+
+class Proxy:
+    """Listens as soon as it is made. `run` then passes datagrams on. Use it in a `with` block.
+
+    Args:
+        folder: For the recordings. Nothing in it is replaced.
+        server: HOST or HOST:PORT.
+        host: The interface to listen on. The protocol has no passwords.
+        port: For players and monitors. The trainer's and the coaches' follow it. 0 takes free ones.
+        coach_ports: The server's, for the trainer and the coaches, unless they follow its port.
+
+    Attributes:
+        address: Where it listens for players.
+    """
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        server: str = "127.0.0.1",
+        host: str = "127.0.0.1",
+        port: int = 6100,
+        coach_ports: Sequence[int] | None = None,
+    ) -> None:
+        self.server = Address.parse(server)
+        self._links: dict[tuple[str, Port], Link] = {}
+        self._has_warned = False
+        with contextlib.ExitStack() as stack:
+            self._selector = stack.enter_context(DefaultSelector())
+            doors = open_doors(Address(host, port), self.server, coach_ports)
+            for door in doors:
+                stack.enter_context(door.socket)
+                self._selector.register(door.socket, EVENT_READ, partial(self._let_in, door))
+            self.address = Address(*doors[0].socket.getsockname())
+            self._tape = stack.enter_context(contextlib.closing(Tape(Path(folder))))
+            self._resources = stack.pop_all()
+
+    @property
+    def recorded(self) -> dict[Path, int]:
+        """How many datagrams each file holds so far."""
+        return {track.path: track.written for track in list(self._tape.tracks.values())}
+
+    def run(self, is_over: Callable[[], bool] = lambda: False) -> None:
+        """Go on, from match to match, until `is_over` or an interruption."""
+        select = self._selector.select
+        while not is_over():
+            ready = select(_TICK_S)
+            for key, _ in ready:
+                key.data()
+            if not (ready or self._has_warned or self._tape.tracks):
+                self._warn_of_silence()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with self._resources:
+            for link in self._links.values():
+                link.close()
+
+    def _let_in(self, door: Door) -> None:
+        with contextlib.suppress(OSError):
+            data, client = door.socket.recvfrom(MAX_DATAGRAM_BYTES)
+            link = self._links.get((door.role, client))
+            if not link or link.is_closed:
+                if not self._make_room():
+                    return
+                link = self._links[door.role, client] = Link(
+                    client, door, self._selector, self._tape
+                )
+            link.knock(data)
+
+    def _make_room(self) -> bool:
+        """Those with no seat give way first, so that strangers cannot push a player out."""
+        self._links = {key: link for key, link in self._links.items() if not link.is_closed}
+        if len(self._links) < MAX_CLIENTS:
+            return True
+        idlest = min(self._links.values(), key=lambda link: (bool(link.seat), link.active_s))
+        if not idlest.seat or time.monotonic() - idlest.active_s > _ABSENT_S:
+            idlest.close()
+        return idlest.is_closed
+
+    def _warn_of_silence(self) -> None:
+        links, now_s = self._links.values(), time.monotonic()
+        if any(not link.seat and now_s - link.active_s > _PATIENCE_S for link in links):
+            self._has_warned = True
+            _logger.warning(
+                "A client has had no seat from %s. Start the server, or give another --server.",
+                self.server,
+            )
