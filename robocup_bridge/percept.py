@@ -34,6 +34,7 @@ class Activity(IntEnum):
     NONE = 0
     KICKING = 1
     TACKLING = 2
+    FOULED = 3
 
 
 LANDMARKS = (*FLAGS, *LINES)

@@ -3,25 +3,21 @@
 import contextlib
 import gzip
 import json
-import logging
 import os
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 from onnx_policy.files import replacing
 from robocup_bridge.errors import RecordingError
+from robocup_bridge.lines import read_lines, warn_of_cut
 
 FORMAT_VERSION = 1
 HEADING = json.dumps({"version": FORMAT_VERSION}) + "\n"
-MAX_LINE_CHARACTERS = 2**20  # The largest datagram, with every byte escaped, takes 400,000.
-MAX_FILE_CHARACTERS = 2**31  # Once inflated. One player's match takes about 5 million.
 
 Direction: TypeAlias = Literal["send", "recv"]  # From the client's side.
 
-_SUFFIXES = (".jsonl", ".jsonl.gz")
-_logger = logging.getLogger(__name__)
+RECORDING_SUFFIXES = (".jsonl", ".jsonl.gz")
 
 
 class Datagram(NamedTuple):
@@ -48,26 +44,17 @@ def find_recordings(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
 
 def read_recording(path: str | os.PathLike[str]) -> Iterator[Datagram]:
     """The datagrams in a file. One that was cut short gives what it has, and logs a warning."""
-    number = 0
-    try:
-        lines = ((n, line) for n, line in enumerate(_lines(Path(path)), 1) if not line.isspace())
-        for number, line in lines:
-            try:
-                datagram = _read_line(line, f"{path}, line {number}")
-            except RecordingError:
-                unfinished = line.startswith("{") and not line.rstrip().endswith("}")
-                if unfinished and next(lines, None) is None:
-                    raise EOFError from None
-                raise
-            if datagram:
-                yield datagram
-    except EOFError:
-        _logger.warning("%s was cut short near line %d. Using what came before.", path, number)
-    except (gzip.BadGzipFile, zlib.error, UnicodeDecodeError) as error:
-        raise RecordingError(
-            f"{path} is damaged, or is not a recording: {error}.\n"
-            "A recording is JSON Lines in UTF-8, and its name ends in .gz if it is gzipped."
-        ) from None
+    lines = read_lines(Path(path))
+    for number, line in lines:
+        try:
+            datagram = _read_line(line, path, number)
+        except RecordingError:
+            if line.startswith(b"{") and not line.endswith(b"}") and next(lines, None) is None:
+                warn_of_cut(path, number)
+                return
+            raise
+        if datagram:
+            yield datagram
 
 
 @contextlib.contextmanager
@@ -85,27 +72,13 @@ def as_line(datagram: Datagram) -> str:
 
 
 def _is_recording(path: Path) -> bool:
-    return path.name.lower().endswith(_SUFFIXES) and path.name[0] != "." and path.is_file()
+    return path.name.lower().endswith(RECORDING_SUFFIXES) and path.name[0] != "." and path.is_file()
 
 
-def _lines(path: Path) -> Iterator[str]:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    characters = 0
-    with opener(path, "rt", encoding="utf-8-sig") as file:
-        while line := file.readline(MAX_LINE_CHARACTERS):
-            characters += len(line)
-            if len(line) == MAX_LINE_CHARACTERS or characters > MAX_FILE_CHARACTERS:
-                raise RecordingError(
-                    f"{path} is too large for a recording: the limits are 1 MiB a line and "
-                    "2 GiB a file, once inflated."
-                )
-            yield line
-
-
-def _read_line(line: str, where: str) -> Datagram | None:
+def _read_line(line: bytes, path: object, number: int) -> Datagram | None:
     """A line's datagram, or None if the line only states the format's version."""
     try:
-        entry = json.loads(line)
+        entry = json.loads(line.decode())
         version = entry.get("version", FORMAT_VERSION)
         if version <= FORMAT_VERSION:
             if "version" in entry and "text" not in entry:
@@ -116,10 +89,10 @@ def _read_line(line: str, where: str) -> Datagram | None:
             return Datagram(float(entry["ms"]), str(entry["who"]), entry["dir"], data)
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError):
         raise RecordingError(
-            f"{where} is not a recorded datagram: {line.strip()[:40]!r}.\n"
+            f"{path}, line {number} is not a recorded datagram: {repr(line[:40])[1:]}.\n"
             'Each line is a JSON object of "ms", "who", "dir" (send or recv) and "text" (Latin-1).'
         ) from None
     raise RecordingError(
-        f"{where}: the recording is in format {version}, and this release reads up to "
+        f"{path}: the recording is in format {version}, and this release reads up to "
         f"{FORMAT_VERSION}. Upgrade playsense."
     )

@@ -10,6 +10,8 @@ from robocup_bridge.protocol.sexpr import Node, Text, group, number, tagged, wor
 
 T = TypeVar("T")
 
+COLLISIONS_VERSION, CAPACITY_VERSION = 12, 13  # Players are told of these from here on.
+
 
 def sections(nodes: list[Node]) -> dict[str, list[Node]]:
     """Nodes of the form `(name ...)`, by name."""

@@ -38,14 +38,13 @@ def parse(datagram: bytes) -> Message:
     >>> parse(b"(see 12 ((b) 4.5 -30))\\0").objects[["distance", "direction"]].tolist()
     [(4.5, -30.0)]
     """
-    data = datagram
+    data = unwrap(datagram)
     try:
-        data = _unwrap(datagram)
         if data.startswith(b"(see "):
             return See.from_bytes(data)
         return _read(data.decode("latin-1"))
-    except (ValueError, zlib.error) as error:
-        raise ProtocolError(f"Malformed datagram {bytes(data[:60])!r}: {error}.") from None
+    except ValueError as error:
+        raise _malformed(data, error) from None
 
 
 def encode(message: Message, version: int = LATEST_VERSION) -> bytes:
@@ -60,13 +59,21 @@ def encode(message: Message, version: int = LATEST_VERSION) -> bytes:
         raise ProtocolError(f"Cannot send {message!r:.80}: {error}.") from None
 
 
-def _unwrap(datagram: bytes) -> bytes:
+def unwrap(datagram: bytes) -> bytes:
+    """A datagram's text: inflated, and without its closing NUL."""
     data = bytes(datagram)
     if data.startswith(_ZLIB_HEADER):  # Each datagram is a zlib stream of its own, left unfinished.
-        data = zlib.decompressobj().decompress(data, MAX_DATAGRAM_BYTES + 1)
+        try:
+            data = zlib.decompressobj().decompress(data, MAX_DATAGRAM_BYTES + 1)
+        except zlib.error as error:
+            raise _malformed(data, error) from None
     if max(len(data), len(datagram)) > MAX_DATAGRAM_BYTES:
-        raise ValueError(f"it is longer than {MAX_DATAGRAM_BYTES:,} bytes")
+        raise _malformed(data, f"it is longer than {MAX_DATAGRAM_BYTES:,} bytes")
     return data.partition(b"\0")[0].strip()
+
+
+def _malformed(data: bytes, reason: object) -> ProtocolError:
+    return ProtocolError(f"Malformed datagram {data[:60]!r}: {reason}.")
 
 
 def _read(text: str) -> Message:

@@ -25,7 +25,7 @@ _TIME = re.compile(rb"\(see (\d{1,9})")
 _NAME = re.compile(rb"\(\(([^)]{0,64})")
 _PLAYER = re.compile(r'(?:"?([^ "]{1,32})"?(?: ([0-9]{1,2})( goalie)?)?)?')
 _KINDS = {name: kind for kind in Kind for name in (kind.name.lower(), kind.name[0].lower())}
-_ACTIVITY_MARKS = {Activity.NONE: None, Activity.KICKING: "k", Activity.TACKLING: "t"}
+_ACTIVITY_MARKS = dict(zip(Activity, (None, "k", "t", "f"), strict=True))
 _ROW_BYTES = SEEN_OBJECT.itemsize
 _NAME_BYTES = _ROW_BYTES - 4 * len(MEASURES)  # The measures end the row, as float32.
 

@@ -93,16 +93,17 @@ def _body_pattern(version: float, width: int, low_quality: bool, collisions: int
         for field, name in enumerate(COUNTED, 7)
         if version >= _COUNTS_SINCE.get(name, 0)
     }
+    collided = tuple(name for bit, name in enumerate(COLLISIONS) if collisions >> bit & 1)
     message = body.SenseBody(
         time=time,
         view=body.View("low" if low_quality else "high", VIEW_WIDTHS[width]),
-        stamina=body.Stamina(stamina, effort, since(13, capacity)),
+        stamina=body.Stamina(stamina, effort, since(body.CAPACITY_VERSION, capacity)),
         speed=body.Polar(speed, since(6, heading)),
         head_angle=since(5, neck),
         arm=since(8, body.Arm(0, 0, body.Polar(0, 0), 0)),
         attention=since(8, body.Attention("none", None, 0)),
         tackling=since(8, body.Tackling(0, 0)),
-        collisions=since(12, tuple(n for bit, n in enumerate(COLLISIONS) if collisions >> bit & 1)),
+        collisions=since(body.COLLISIONS_VERSION, collided),
         foul=since(14, body.Foul(0, "none")),
         focus_point=since(18, body.Polar(0, 0)),
         counts=counts | ({"change_focus": 0} if version >= 18 else {}),

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from robocup_bridge import Dash, Kick, RecordingError, Turn, recording
+from robocup_bridge import Dash, Kick, RecordingError, Turn, lines
 from robocup_bridge.decisions import read_decisions
 from robocup_bridge.habits import Habits
 from robocup_bridge.recording import Datagram, find_recordings, read_recording
@@ -78,8 +78,8 @@ def test_a_recording_cut_short_gives_its_beginning_and_a_warning(save, caplog, c
         ("[" * 100_000 + "\n", "a.jsonl", "line 1 is not"),
         (line("(bye)", direction="up"), "a.jsonl", "line 1 is not"),
         ('{"version": 2}\n' + TEXT, "a.jsonl", "Upgrade playsense"),
-        (b"\x89PNG\xff\xfe", "a.jsonl", "not a recording"),
-        (TEXT, "a.jsonl.gz", "ends in .gz if it is gzipped"),
+        (b"\x89PNG\xff\xfe", "a.jsonl", "line 1 is not"),
+        (TEXT, "a.jsonl.gz", "is not gzipped"),
         (gzip.compress(bytes(2**23)), "a.jsonl.gz", "too large"),
     ],
     ids=range(9),
@@ -90,7 +90,7 @@ def test_a_file_that_is_no_recording_is_refused_with_the_cause(save, content, na
 
 
 def test_a_file_past_the_size_limit_is_refused(save, monkeypatch):
-    monkeypatch.setattr(recording, "MAX_FILE_CHARACTERS", 1000)
+    monkeypatch.setattr(lines, "MAX_FILE_BYTES", 1000)
     with pytest.raises(RecordingError, match="too large"):
         list(read_recording(save(TEXT)))
 

@@ -1,0 +1,51 @@
+"""The text log: each datagram that the server received, and the referee's calls."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from robocup_bridge.errors import RecordingError
+from robocup_bridge.lines import read_lines
+
+_STAMP = re.compile(rb"(\d{1,9})(?:,(\d{1,9}))?")
+_ENTRY = re.compile(rb"Recv (\S{1,32})_(\d\d?): |\(referee (\w{1,64})\)")
+
+
+class Sent(NamedTuple):
+    team: bytes
+    number: int
+    text: bytes
+
+
+class Page(NamedTuple):
+    """The entries of one cycle."""
+
+    time: int
+    stoppage: int | None  # Servers before version 13 do not tell it.
+    early_calls: list[str]  # Made as the cycle began.
+    sent: list[Sent]  # By players. Coaches' and the trainer's are left out.
+    late_calls: list[str]  # Made in answer to a command, such as play_on after a kick.
+
+
+def read_pages(path: Path) -> Iterator[Page]:
+    page, stamp = None, b""
+    for _, line in read_lines(path):
+        its_stamp, _, rest = line.partition(b"\t")
+        if not (entry := _ENTRY.match(rest)):
+            continue
+        if not page or its_stamp != stamp:
+            if not (clock := _STAMP.fullmatch(its_stamp)):
+                continue
+            if page:
+                yield page
+            page = Page(int(clock[1]), int(clock[2]) if clock[2] else None, [], [], [])
+            stamp = its_stamp
+        team, number, call = entry.groups()
+        if call:
+            (page.late_calls if page.sent else page.early_calls).append(call.decode())
+        else:
+            page.sent.append(Sent(team, int(number), rest[entry.end() :]))
+    if not page:
+        raise RecordingError(f"{path} holds no player's command. Is it the server's text log?")
+    yield page

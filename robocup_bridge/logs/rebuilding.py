@@ -1,0 +1,110 @@
+"""From a pair of logs to the events that a recording of the match would hold."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+from robocup_bridge.errors import ProtocolError, RecordingError
+from robocup_bridge.habits import CYCLE_MS
+from robocup_bridge.logs.cycles import Cycle, align
+from robocup_bridge.logs.pairs import log_pair
+from robocup_bridge.logs.rcg import read_shows
+from robocup_bridge.logs.rcl import read_pages
+from robocup_bridge.logs.stage import Stage
+from robocup_bridge.percept import MAX_PLAYERS, SIDES
+from robocup_bridge.play_modes import read_call
+from robocup_bridge.protocol.commands import ChangeView, Command, Init, SynchSee
+from robocup_bridge.protocol.replies import Hear, Joined
+from robocup_bridge.traffic import Cast, Event, Player, commands_in, seated, shirt_name
+
+_COMMAND_MS, _LAST_MS = 50.0, 99.0  # Into the cycle. The logs do not tell.
+_logger = logging.getLogger(__name__)
+
+
+def read_logs(path: Path, cast: Cast, body: bool) -> Iterator[Event]:
+    """As `sources.read_events`, given either log."""
+    game_log, text_log = log_pair(path)
+    match = _Match(cast, body)
+    for cycle in align(read_shows(game_log), read_pages(text_log)):
+        yield from match.play(cycle)
+    if not match.indices:
+        raise RecordingError(
+            f"No player of the teams in {game_log} joins in {text_log}.\n"
+            "Give the two whole logs of one match."
+        )
+    if match.malformed:
+        _logger.warning("%s: left out %d malformed lines.", game_log, match.malformed)
+
+
+class _Match:
+    def __init__(self, cast: Cast, body: bool) -> None:
+        self.indices: dict[tuple[bytes, int], int] = {}  # Of all who have joined, by their shirts.
+        self.malformed = 0
+        self._cast, self._feels_body = cast, body
+        self._stage = Stage()
+        self._players: dict[int, Player] = {}  # Those of the cast, by their indices.
+        self._ms, self._mode = 0.0, "before_kick_off"
+
+    def play(self, cycle: Cycle) -> list[Event]:
+        self._ms += cycle.steps * CYCLE_MS
+        page, players, ms = cycle.page, self._players, self._ms
+        events = self._calls(page.time, page.early_calls, ms)
+        if not cycle.steps:
+            return events
+        late_views = []
+        if self._stage_cycle(cycle):
+            if self._feels_body:
+                bodies = self._stage.bodies.feel(page.time, players)
+                events += [Event(ms, players[index], body) for index, body in bodies]
+            for index, see, is_early in self._stage.views(page.time, players):
+                if is_early:
+                    events.append(Event(ms, players[index], see))
+                else:
+                    late_views.append(Event(ms + _LAST_MS, players[index], see))
+        else:
+            events += [Event(ms, player, None) for player in players.values()]
+        events += self._commands(cycle)
+        return events + self._calls(page.time, page.late_calls, ms + _LAST_MS) + late_views
+
+    def _stage_cycle(self, cycle: Cycle) -> bool:
+        self._stage.pass_unseen(cycle.steps - bool(cycle.show))
+        is_set = bool(cycle.show and self._stage.set(cycle.show))
+        self.malformed += bool(cycle.show) and not is_set
+        return is_set
+
+    def _calls(self, time: int, calls: list[str], ms: float) -> list[Event]:
+        for call in calls:
+            if read_call(call)[0] is not None:
+                self._mode = call
+        heard = [Hear(time, "referee", call) for call in calls]
+        return [Event(ms, player, call) for call in heard for player in self._players.values()]
+
+    def _commands(self, cycle: Cycle) -> Iterator[Event]:
+        ms = self._ms + _COMMAND_MS
+        for team, number, text in cycle.page.sent:
+            index = self.indices.get((team, number))
+            player = None if index is None else self._players.get(index)
+            if index is not None and not player:
+                continue
+            try:
+                commands = commands_in(text)
+            except ProtocolError:
+                self.malformed += 1
+                continue
+            if index is None or not player:
+                yield from self._seat(cycle, team, number, commands)
+                continue
+            for command in commands:
+                if isinstance(command, ChangeView | SynchSee):
+                    self._stage.set_view(index, command)
+                yield Event(ms, player, command)
+
+    def _seat(self, cycle: Cycle, team: bytes, number: int, sent: list[Command]) -> Iterator[Event]:
+        match sent:
+            case [Init() as request] if team in cycle.teams and 1 <= number <= MAX_PLAYERS:
+                side = SIDES[cycle.teams.index(team)]
+                player = seated(shirt_name(side, number), side, number, request)
+                index = self.indices[team, number] = self._stage.join(player)
+                if player in self._cast:
+                    self._players[index] = player
+                    yield Event(self._ms + _COMMAND_MS, player, Joined(side, number, self._mode))

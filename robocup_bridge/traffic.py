@@ -1,0 +1,74 @@
+"""What passed between players and the server: the form that recordings and logs are read into."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from robocup_bridge.percept import Side
+from robocup_bridge.protocol import Message, parse
+from robocup_bridge.protocol.commands import Command, Init
+from robocup_bridge.protocol.message import UNSTATED_VERSION
+
+_EXPRESSION = re.compile(  # One that is not closed matches too, which keeps the search linear.
+    rb"""\( (?: [^()"]++ | "[^"]*+" | \( [^()]*+ \) )*+ \)? | [^(\s]++""", re.VERBOSE
+)
+_UNNEEDED = (b"(say ", b"(done", b"(attentionto ", b"(pointto ", b"(ear ")
+
+
+class Player(NamedTuple):
+    who: str  # Such as "left7".
+    side: Side
+    team: str
+    number: int
+    goalie: bool
+    protocol: float
+
+
+class Event(NamedTuple):
+    """A message to or from a player. None says that what it last saw is no longer known."""
+
+    ms: float
+    player: Player
+    message: Message | None
+
+
+@dataclass(frozen=True)
+class Cast:
+    """Whom to read. The default is everybody."""
+
+    team: str | None = None
+    numbers: tuple[int, ...] = ()
+
+    def __contains__(self, player: Player) -> bool:
+        has_number = not self.numbers or player.number in self.numbers
+        return has_number and self.team in (None, player.team)
+
+
+EVERYBODY = Cast()
+
+
+def shirt_name(side: Side, number: int) -> str:
+    return f"{'left' if side == 'l' else 'right'}{number}"
+
+
+def seated(who: str, side: Side, number: int, request: Init) -> Player:
+    protocol = max(request.version or UNSTATED_VERSION, 1)
+    return Player(who, side, request.team, number, request.goalie, protocol)
+
+
+def commands_in(text: bytes) -> list[Command]:
+    """The commands in a datagram's text, but for speech and gestures. It may raise ProtocolError.
+
+    >>> commands_in(b'(turn 5)(say "(dash 9")(turn_neck -5)(done)')
+    [Turn(moment=5.0), TurnNeck(moment=-5.0)]
+    """
+    return [command for command in map(_command, _EXPRESSION.findall(text)) if command]
+
+
+@lru_cache(maxsize=4096)
+def _command(expression: bytes) -> Command | None:
+    if expression.startswith(_UNNEEDED):
+        return None
+    message = parse(expression)
+    return message if isinstance(message, Command) else None
