@@ -11,7 +11,6 @@ import gymnasium
 import numpy as np
 import onnx
 import torch
-from two_backbones import TwoBackbones
 
 import hearing_plugin
 from hearing_plugin.live.game_setup import GameSetup
@@ -26,7 +25,10 @@ from playsense.doom.student import Student
 from playsense.dqn.network import QNetwork
 from playsense.imitation.commander import Commander
 from playsense.imitation.palette import Palette
+from playsense.imitation.resnet import ResNet18
+from playsense.imitation.settings import PAPER as PAPER_LEARNER
 from playsense.imitation.settings import ImitationSettings
+from playsense.imitation.two_networks import MostConfident, make_chooser
 from robocup_bridge import Rules, play_matches
 from robocup_bridge.views import VIEW_NAMES
 
@@ -82,7 +84,8 @@ def soccer(policy: Policy) -> torch.nn.Module:
     blank = {name: x[0] for name, x in zeros(policy.inputs, 1).items()}
     images = {name: blank.pop(name) for name in VIEW_NAMES}
     training, commands = policy.metadata["training"], policy.metadata["commands"]
-    settings = ImitationSettings(**{name: training[name] for name in asdict(ImitationSettings())})
+    names = training.keys() & asdict(ImitationSettings())
+    settings = ImitationSettings(**{name: training[name] for name in names})
     hues = torch.nn.functional.normalize(torch.randn(7, 3)).numpy()
     palette = Palette(np.zeros(3, np.float32), hues)
     labels = torch.arange(9) % len(commands)
@@ -110,7 +113,9 @@ def subject(name: str, folder: Path) -> Subject:
     observations, path = policy.observations(), folder / f"{name}.onnx"
     example = {name: x[:1] for name, x in observations.items()}
     if name == PAPER:
-        twin = TwoBackbones().eval()
+        backbone = ResNet18()
+        choosers = [make_chooser(view, backbone, 3, PAPER_LEARNER) for view in VIEW_NAMES]
+        twin = MostConfident(choosers, twin)
         export(twin, example, path)
         return Subject(name, path, twin, observations)
     export(twin, example, path, state={n: x[0] for n, x in zeros(policy.state, 1).items()})

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import torch
 from torch import Tensor
+from torch.optim.lr_scheduler import LRScheduler, OneCycleLR, PolynomialLR
 from tqdm import tqdm
 
 from playsense.imitation.heads import Amounts
@@ -14,6 +15,7 @@ from playsense.imitation.network import Imitator
 from playsense.imitation.settings import ImitationSettings
 
 _BATCHES_A_DRAW = 200
+_MOMENTUM, _WEIGHT_DECAY = 0.9, 5e-4  # For SGD. CaffeNet was trained with these.
 
 
 @contextlib.contextmanager
@@ -25,16 +27,23 @@ def seeded(settings: ImitationSettings) -> Iterator[None]:
         yield
 
 
+def descent(weights: list[Tensor], settings: ImitationSettings) -> LRScheduler:
+    """An optimiser, inside the schedule of its learning rate."""
+    rate = settings.learning_rate
+    if settings.optimiser == "sgd":
+        sgd = torch.optim.SGD(weights, rate, _MOMENTUM, weight_decay=_WEIGHT_DECAY, fused=True)
+        return PolynomialLR(sgd, settings.updates, power=3)
+    adam, steps = torch.optim.Adam(weights, fused=True), settings.updates + 1
+    return OneCycleLR(adam, rate, steps, pct_start=max(0.1, 1.5 / steps))
+
+
 class Learner:
     """Spends `settings.updates` on one imitator, in one sitting or in several."""
 
     def __init__(self, imitator: Imitator, settings: ImitationSettings) -> None:
         self.imitator, self.settings = imitator, settings
-        self._optimiser = torch.optim.Adam(imitator.parameters(), fused=True)
-        steps = settings.updates + 1
-        self._schedule = torch.optim.lr_scheduler.OneCycleLR(
-            self._optimiser, settings.learning_rate, steps, pct_start=max(0.1, 1.5 / steps)
-        )
+        self._schedule = descent([x for x in imitator.parameters() if x.requires_grad], settings)
+        self._optimiser = self._schedule.optimizer
 
     def study(self, lessons: Lessons, updates: int) -> None:
         """Take some of the steps of gradient descent."""

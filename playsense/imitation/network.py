@@ -1,6 +1,6 @@
 """The imitator: its senses, one small network over them all, a memory if asked, and its heads."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import torch
 from torch import Tensor, nn
@@ -12,6 +12,11 @@ from playsense.imitation.settings import ImitationSettings
 Tensors = dict[str, Tensor]
 
 MEMORY = "memory"
+
+_ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "silu": nn.functional.silu,
+    "relu": nn.functional.relu,
+}
 
 
 class Imitator(nn.Module):
@@ -36,6 +41,7 @@ class Imitator(nn.Module):
         self.eval()
         self._shapes = {name: x.shape[1:] for name, x in self._encode(self.sense(example)).items()}
         hidden, self.memory_units = settings.hidden_units, settings.memory_units
+        self.activation = _ACTIVATIONS[settings.activation]
         self.first = nn.Linear(sum(shape.numel() for shape in self._shapes.values()), hidden)
         self.cell = nn.GRUCell(hidden, self.memory_units) if self.memory_units else None
         self.second = nn.Linear(hidden + self.memory_units, hidden)
@@ -65,7 +71,7 @@ class Imitator(nn.Module):
         if self.cell is not None:
             outputs[f"next_{MEMORY}"] = memory = self.cell(hidden, memory)
             hidden = torch.cat([hidden, memory], dim=1)
-        hidden = nn.functional.silu(self.second(hidden))
+        hidden = self.activation(self.second(hidden))
         for (name, head), layer in zip(self.heads.items(), self.last, strict=True):
             if head.reads is None:
                 outputs[name] = head(layer(hidden))
@@ -89,7 +95,7 @@ class Imitator(nn.Module):
                 memory = self.cell(now, memory * ~is_born[:, None])
             memories.append(memory)
         remembered = torch.cat(memories)
-        hidden = nn.functional.silu(self.second(torch.cat([hidden, remembered], dim=1)))
+        hidden = self.activation(self.second(torch.cat([hidden, remembered], dim=1)))
         scores = {
             name: layer(encoded[head.reads] if head.reads else hidden)
             for (name, head), layer in zip(self.heads.items(), self.last, strict=True)
@@ -111,4 +117,4 @@ class Imitator(nn.Module):
 
     def _join(self, encoded: Tensors) -> Tensor:
         joined = torch.cat([each.flatten(1) for each in encoded.values()], dim=1)
-        return nn.functional.silu(self.first(joined))
+        return self.activation(self.first(joined))

@@ -1,6 +1,7 @@
 """The imitation learner's settings."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from playsense.errors import UsageError
 
@@ -14,9 +15,13 @@ class ImitationSettings:
     batch_size: int = 128
     """Examples in each step."""
     learning_rate: float = 3e-3
-    """Adam's peak rate, on a one-cycle schedule."""
+    """The highest that it gets."""
+    optimiser: Literal["adam", "sgd"] = "adam"
+    """Adam on a one-cycle schedule, or SGD with momentum at a rate that falls as a cube."""
     hidden_units: int = 128
     """The width of the two hidden layers."""
+    activation: Literal["silu", "relu"] = "silu"
+    """What follows each of them."""
     memory_units: int = 0
     """The size of a memory that is carried from step to step. With 0 there is none."""
     window: int = 16
@@ -32,3 +37,15 @@ class ImitationSettings:
         for name in ("seed", "memory_units", "sparsity"):
             if not getattr(self, name) >= 0:
                 raise UsageError(f"{name} must be 0 or more, not {getattr(self, name)}.")
+
+
+PAPER = ImitationSettings(
+    updates=13_000,
+    learning_rate=0.01,
+    optimiser="sgd",
+    activation="relu",
+    batch_size=50,
+    hidden_units=256,
+    sparsity=0.0,
+)
+"""Floyd, Turner and Aha (2017). They give neither the batch size nor the width of the layers."""
