@@ -41,5 +41,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/dev: pyproject.toml setup.py | $(BIN)/pip
-	$(BIN)/pip install $(TORCH) --editable ".[train,dev]"
+	$(BIN)/pip install $(TORCH) --editable ".[train,cluster,dev]"
 	touch .venv/base $@

@@ -16,5 +16,5 @@ setup(
         *PACKAGE_DIR,
         *(f"{name}.{sub}" for name, folder in PACKAGE_DIR.items() for sub in find_packages(folder)),
     ],
-    package_data={"": ["py.typed", "*.onnx", "*.jsonl.gz", "*.npz", "*.decorate", "*.cfg", "*.md"]},
+    package_data={"": ["py.typed", "*.onnx", "*.jsonl.gz"], "hearing_plugin.maps": ["*.*"]},
 )

@@ -18,10 +18,11 @@ if TYPE_CHECKING:
 
 __all__ = ["AddHearing", "Emitter", "Hearing", "HearingError", "play"]
 
-TASKS = {"maze": "playsense/Maze-v0"}
+TASKS = {"maze": "playsense/Maze-v0", "five-rooms": "playsense/FiveRooms-v0"}
 """The Gymnasium id of each task."""
 
 gymnasium.register(TASKS["maze"], entry_point="hearing_plugin.tasks.maze:MazeEnv")
+gymnasium.register(TASKS["five-rooms"], entry_point="hearing_plugin.tasks.five_rooms:FiveRoomsEnv")
 
 # Numba and ViZDoom take half a second to import, so they wait until a name is used.
 _MODULES = {

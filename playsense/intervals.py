@@ -1,9 +1,26 @@
 """95% confidence intervals."""
 
 import math
-from statistics import NormalDist
+from collections.abc import Sequence
+from statistics import NormalDist, fmean, stdev
+
+from scipy.special import stdtrit
 
 UPPER_QUANTILE = 0.975
+
+
+def mean_interval(
+    values: Sequence[float], least: float = -math.inf, most: float = math.inf
+) -> tuple[float, float]:
+    """Student's interval, cut to what a value can be. One value alone tells nothing.
+
+    >>> [round(end, 1) for end in mean_interval([9, 10, 11], most=12)]
+    [7.5, 12]
+    """
+    count, mean, margin = len(values), fmean(values), math.inf
+    if count > 1:
+        margin = float(stdtrit(count - 1, UPPER_QUANTILE)) * stdev(values) / math.sqrt(count)
+    return max(least, mean - margin), min(most, mean + margin)
 
 
 def wilson_interval(rate: float, count: int) -> tuple[float, float]:

@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 
 from hearing_plugin.live.game_setup import GAME
-from hearing_plugin.tasks.maze import MazeEnv
+from hearing_plugin.tasks.pillar import PillarEnv
 from hearing_plugin.wrapper import Observation
 from onnx_policy import Policy, PolicyError, TensorSpec
 
@@ -32,7 +32,7 @@ class Step(NamedTuple):
 def describe(env: Task) -> dict[str, Any]:
     """Return the metadata for a policy trained on `env`, whose "action" is an index."""
     task = env.unwrapped
-    assert isinstance(task, MazeEnv)
+    assert isinstance(task, PillarEnv)
     return {
         "game": GAME,
         "frame_skip": task.frame_skip,
@@ -55,10 +55,20 @@ def options_for(policy: Policy) -> dict[str, Any]:
 
 
 def play_episodes(
-    policy: Policy, env: Task, count: int, seed: int, on_step: Callable[[Step], None] | None = None
+    policy: Policy,
+    env: Task,
+    count: int,
+    seed: int,
+    on_step: Callable[[Step], None] | None = None,
+    epsilon: float = 0.0,
 ) -> Iterator[Episode]:
-    """Yield `count` episodes as they end. With one seed, every policy gets the same maps."""
+    """Yield `count` episodes as they end. With one seed, every policy gets the same maps.
+
+    `epsilon` is the chance that an action is random, and not the policy's.
+    """
     _check_fit(policy, env)
+    luck = np.random.default_rng([seed, 1])  # Not the stream from which the maps are drawn.
+    env.action_space.seed(int(luck.integers(2**63)))
     for index in range(count):
         observation, info = env.reset(seed=None if index else seed)
         policy.reset()
@@ -70,6 +80,8 @@ def play_episodes(
                 break
             batch = {name: array[None] for name, array in observation.items()}
             action = int(policy(batch)["action"][0])
+            if luck.random() < epsilon:
+                action = int(env.action_space.sample())
             observation, _, terminated, truncated, info = env.step(action)
         yield Episode(info["is_success"], info["tics"])
 
@@ -90,5 +102,5 @@ def _check_fit(policy: Policy, env: Task) -> None:
         if in_policy != in_task:
             raise PolicyError(
                 f"{policy.path} does not fit this task: for {what} it has {in_policy}, and the "
-                f"task has {in_task}.\nGive a policy from: playsense doom train"
+                f"task has {in_task}.\nGive the --task on which `playsense doom train` trained it."
             )

@@ -1,132 +1,37 @@
 """The maze task: find a pillar by its sound."""
 
-from importlib import resources
-from typing import Any, Literal
+from typing import Any
 
-import gymnasium
 import numpy as np
-import vizdoom
-from gymnasium import spaces
 
 from hearing_plugin.errors import HearingError
-from hearing_plugin.hearing import Hearing
-from hearing_plugin.sources.emitter import Emitter
-from hearing_plugin.tasks.engine import Engine
-from hearing_plugin.tasks.maze_layout import Maze, generate_maze
-from hearing_plugin.tasks.udmf import PLAYER_START, Thing, map_wad, walls_of
-from hearing_plugin.wrapper import Observation, audio_space
+from hearing_plugin.tasks.maze_layout import generate_maze
+from hearing_plugin.tasks.pillar import Maze, PillarEnv
 
-GOAL = 20_000  # Its editor number in goal.decorate.
 COST_PER_TIC = (0.002, 0.002, 0.002, 0.004)
 """By action. Going back is as fast as going forward, and at one price an agent may learn either."""
 MAX_SIDE = 64
-SPLITS = ("train", "test")
 
 
-class MazeEnv(gymnasium.Env[Observation, np.int64]):
+class MazeEnv(PillarEnv):
     """A new maze in each episode, with a red pillar somewhere in it that hums.
 
-    The observation is "screen", uint8 (120, 160, 3), and "audio", int16 (samples in a step, 2).
-    The actions turn left, turn right, go forward and go back. Each tic costs 0.002, or twice that
-    going back, and touching the pillar earns 1 and ends the episode. `info` holds
-    "maze_seed", "tics" and "is_success".
+    Each tic costs 0.002, or twice that going back, and touching the pillar earns 1.
 
     Args:
         size: Rooms along each side, or columns and rows.
-        split: Training mazes have even seeds and test mazes odd ones, so the two never meet.
-        frame_skip: Tics in a step.
-        time_limit: Tics after which an episode is truncated.
-        sample_rate: Of the audio, in Hz.
-        mute: Make the audio silent.
-        render_mode: "rgb_array" makes `render` return the screen.
-
-    Attributes:
-        maze: The maze in play. It is for videos and tests: the agent must not see it.
-        presses: For each action, the value of each button.
+        options: As for `PillarEnv`.
     """
 
-    metadata = {"render_modes": ["rgb_array"], "render_fps": vizdoom.DEFAULT_TICRATE}  # noqa: RUF012
-    maze: Maze
-
-    def __init__(
-        self,
-        size: int | tuple[int, int] = 4,
-        split: Literal["train", "test"] = "train",
-        frame_skip: int = 10,
-        time_limit: int = 2100,
-        sample_rate: int = 22_050,
-        mute: bool = False,
-        render_mode: str | None = None,
-    ) -> None:
+    def __init__(self, size: int | tuple[int, int] = 4, **options: Any) -> None:
         self._columns, self._rows = _columns_and_rows(size)
-        if split not in SPLITS:
-            raise HearingError(f"Give the split 'train' or 'test', not {split!r}.")
-        if min(frame_skip, time_limit) < 1:
-            raise HearingError("Give a frame skip and a time limit of at least 1 tic.")
-        self.split, self.frame_skip, self.time_limit = split, frame_skip, time_limit
-        self.mute, self.render_mode = mute, render_mode
-        self.metadata = {**self.metadata, "render_fps": vizdoom.DEFAULT_TICRATE / frame_skip}
+        super().__init__(**options)
 
-        data = resources.files("hearing_plugin.maps")
-        self.game = vizdoom.DoomGame()
-        self.game.load_config(str(data / "maze.cfg"))
-        self._engine = Engine(self.game, (data / "goal.decorate").read_bytes())
-        self.hearing = Hearing(self.game, sample_rate=sample_rate, walls=[], reverb=False)
+    def _draw(self, seed: int) -> Maze:
+        return generate_maze(seed, self._columns, self._rows)
 
-        self.presses = np.eye(self.game.get_available_buttons_size(), dtype=int).tolist()
-        self.action_space = spaces.Discrete(len(self.presses))
-        screen = self.game.get_screen_height(), self.game.get_screen_width(), 3
-        self.observation_space = spaces.Dict(
-            screen=spaces.Box(0, 255, screen, np.uint8),
-            audio=audio_space(frame_skip * self.hearing.samples_per_tic),
-        )
-
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
-        """Draw a maze from this environment's split, or play `options["maze_seed"]` again."""
-        super().reset(seed=seed)
-        drawn = 2 * int(self.np_random.integers(2**31)) + SPLITS.index(self.split)
-        self._maze_seed = (options or {}).get("maze_seed", drawn)
-        self.maze = maze = generate_maze(self._maze_seed, self._columns, self._rows)
-        things = Thing(PLAYER_START, *maze.start, maze.facing), Thing(GOAL, *maze.goal)
-        self.game.set_seed(self._maze_seed % 2**32)
-        self._engine.play(map_wad(maze.rooms, things))
-        self.hearing.set_walls(walls_of(maze.rooms))
-        self.hearing.emitters = (Emitter("beacon", at=maze.goal, gain=0 if self.mute else 1),)
-        self.hearing.reset()
-        self._tics = 0
-        return self._observe(), self._info(success=False)
-
-    def step(self, action: np.int64) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        """Hold one button for a step."""
-        if not 0 <= action < len(self.presses):
-            raise HearingError(f"Give an action from 0 to {len(self.presses) - 1}, not {action}.")
-        tics = min(self.frame_skip, self.time_limit - self._tics)
-        self.game.make_action(self.presses[action], tics)
-        self._tics += tics
-        success = self.game.get_game_variable(vizdoom.GameVariable.ITEMCOUNT) > 0
-        out_of_time = self._tics >= self.time_limit and not success
-        reward = success - COST_PER_TIC[action] * tics
-        return self._observe(), reward, success, out_of_time, self._info(success)
-
-    def render(self) -> Any:
-        """Return the screen, in the render mode "rgb_array"."""
-        return self._screen if self.render_mode == "rgb_array" else None
-
-    def close(self) -> None:
-        """End the engine."""
-        self._engine.close()
-
-    def _observe(self) -> Observation:
-        state = self.game.get_state()
-        assert state is not None, "the engine's own episode never ends"
-        self._screen = state.screen_buffer
-        audio = self.hearing.listen(state, at_least=self.frame_skip)
-        return {"screen": self._screen, "audio": audio}
-
-    def _info(self, success: bool) -> dict[str, Any]:
-        return {"maze_seed": self._maze_seed, "tics": self._tics, "is_success": success}
+    def _cost_per_tic(self, action: np.int64) -> float:
+        return COST_PER_TIC[action]
 
 
 def _columns_and_rows(size: int | tuple[int, int]) -> tuple[int, int]:

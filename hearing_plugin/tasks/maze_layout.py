@@ -1,33 +1,26 @@
 """Generating a maze of square rooms and doorways from a seed."""
 
 from collections import defaultdict
-from typing import NamedTuple
 
 import numpy as np
 
+from hearing_plugin.tasks.pillar import MARGIN, Maze
 from hearing_plugin.tasks.udmf import Room, Vertex
 
 ROOM = 256
 WALL = 32
 DOORWAY = 112
 LINTEL = 104
-MARGIN = 48  # From a wall to the start or the goal.
 TEXTURES = ("STARTAN2", "STARG3", "GRAY1", "STONE2", "BROWN1", "BRICK10")  # None of them red.
 
 Cell = tuple[int, int]
 
 
-class Maze(NamedTuple):
-    """A maze in map units. Exactly one way leads from any room to any other."""
-
-    rooms: list[Room]  # The square rooms, then the doorways between them.
-    start: tuple[float, float]
-    facing: int
-    goal: tuple[float, float]  # Never in the room of the start.
-
-
 def generate_maze(seed: int, columns: int, rows: int) -> Maze:
-    """Return the maze that a seed stands for."""
+    """Return the maze that a seed stands for: its square rooms, then the doorways between them.
+
+    Exactly one way leads from any room to any other. The goal is never in the room of the start.
+    """
     rng = np.random.default_rng(seed)
     cells = [(column, row) for row in range(rows) for column in range(columns)]
     jambs: defaultdict[Cell, list[Vertex]] = defaultdict(list)

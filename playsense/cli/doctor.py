@@ -12,8 +12,15 @@ Finding = tuple[str, str, str | None]
 
 RUNTIME = "ONNX Runtime"
 PACKAGES = ("playsense", "vizdoom", "gymnasium", "numpy", "numba", "onnx")
-TRAINING_PACKAGES = ("torch", "onnxscript", "safetensors", "tensorboard")
-GET_TRAINING = 'In the playsense folder, run: pip install ".[train]"'
+_TRAINING = "torch onnxscript safetensors tensorboard matplotlib huggingface_hub filelock"
+EXTRAS = dict.fromkeys(_TRAINING.split(), "train") | {"ray": "cluster"}
+"""The extra that brings each optional package."""
+_USES = {"train": "training and export need", "cluster": "--ray needs"}
+
+
+def how_to_get(extra: str) -> str:
+    """Return the remedy for a missing extra."""
+    return f'In the playsense folder, run: pip install ".[{extra}]"'
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,13 +40,13 @@ class Doctor(Command):
 
 def _packages() -> Iterator[Finding]:
     yield "Python", f"{platform.python_version()} on {platform.platform()}", None
-    for name in (*PACKAGES, *TRAINING_PACKAGES):
+    for name in (*PACKAGES, *EXTRAS):
         try:
             yield name, metadata.version(name), None
         except metadata.PackageNotFoundError:
             remedy = f"Run: pip install {name}"
-            if name in TRAINING_PACKAGES:
-                remedy = f"Only training and export need it. {GET_TRAINING}"
+            if extra := EXTRAS.get(name):
+                remedy = f"Only {_USES[extra]} it. {how_to_get(extra)}"
             yield name, "not installed", remedy
 
 

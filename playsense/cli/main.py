@@ -8,13 +8,13 @@ from typing import Annotated, Any, Union
 
 import tyro
 
-from playsense.cli import doom, policy, soccer
+from playsense.cli import doom, policy, reproduce, soccer
 from playsense.cli.command import Command
 from playsense.cli.demo import Demo
-from playsense.cli.doctor import GET_TRAINING, TRAINING_PACKAGES, Doctor
+from playsense.cli.doctor import EXTRAS, Doctor, how_to_get
+from playsense.errors import OUR_PACKAGES
 
 STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
-OUR_PACKAGES = {"playsense", "hearing_plugin", "robocup_bridge", "onnx_policy"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -44,7 +44,8 @@ def _parse(arguments: Sequence[str] | None) -> Command:
         | _subcommand("doctor", Doctor)
         | _subcommand("doom", _one_of(doom.COMMANDS), "Train and test agents that hear in ViZDoom.")
         | _subcommand("soccer", _one_of(soccer.COMMANDS), "Learn RoboCup players, and field them.")
-        | _subcommand("policy", _one_of(policy.COMMANDS), "Export, inspect and time policy files."),
+        | _subcommand("policy", _one_of(policy.COMMANDS), "Export, inspect and time policy files.")
+        | _subcommand("reproduce", _one_of(reproduce.COMMANDS), "Repeat a paper's experiments."),
         prog="playsense",
         description="Senses for game agents: hearing in ViZDoom, sight in RoboCup 2D.",
         args=arguments,
@@ -54,7 +55,8 @@ def _parse(arguments: Sequence[str] | None) -> Command:
 
 
 def _one_of(commands: Mapping[str, type]) -> Any:
-    return Union[tuple(map(_subcommand, commands, commands.values()))]  # noqa: UP007
+    choices = map(_subcommand, commands, commands.values())
+    return Union[(*choices, tyro.conf.Suppress[None])]
 
 
 def _subcommand(name: str, choice: Any, description: str | None = None) -> Any:
@@ -63,8 +65,8 @@ def _subcommand(name: str, choice: Any, description: str | None = None) -> Any:
 
 def _explain(error: Exception) -> str | None:
     """Return the message for a user's mistake, or None for a bug, which keeps its traceback."""
-    if isinstance(error, ModuleNotFoundError) and error.name in TRAINING_PACKAGES:
-        return f"This command needs {error.name}, from the `train` extra.\n{GET_TRAINING}"
+    if isinstance(error, ModuleNotFoundError) and (extra := EXTRAS.get(error.name or "")):
+        return f"This command needs {error.name}, from the `{extra}` extra.\n{how_to_get(extra)}"
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}" if error.filename else str(error)
     # Every exception class that our packages define is written to be read by a user.

@@ -8,7 +8,7 @@ import numpy as np
 import vizdoom
 
 from hearing_plugin.tasks.episodes import Step
-from hearing_plugin.tasks.maze import MazeEnv
+from hearing_plugin.tasks.pillar import PillarEnv
 from playsense.doom.panel import Panel
 from playsense.doom.settings import TaskSettings
 from playsense.video import VideoWriter
@@ -21,15 +21,15 @@ def filming(path: Path, task: TaskSettings, episodes: int) -> Iterator[Callable[
     An agent looks only a few times a second. For a smooth film, a twin of its game repeats each
     action one tic at a time.
     """
-    with task.make("test", frame_skip=1) as env:
+    with task.for_inputs({"audio"}).make("test", frame_skip=1) as env:
         twin = env.unwrapped
-        assert isinstance(twin, MazeEnv)
+        assert isinstance(twin, PillarEnv)
         with VideoWriter(path, vizdoom.DEFAULT_TICRATE, twin.hearing.sample_rate) as video:
             yield _Camera(twin, video, episodes).follow
 
 
 class _Camera:
-    def __init__(self, twin: MazeEnv, video: VideoWriter, episodes: int) -> None:
+    def __init__(self, twin: PillarEnv, video: VideoWriter, episodes: int) -> None:
         self._twin, self._video, self._episodes = twin, video, episodes
         self._episode = self._tic = 0
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium import spaces
 from gymnasium.wrappers import FilterObservation
 
 from hearing_plugin.tasks.episodes import Task, describe
@@ -14,8 +15,8 @@ from onnx_policy.exporter import export
 from onnx_policy.files import replacing
 from onnx_policy.half import to_fp16
 from playsense.doom.settings import TaskSettings
-from playsense.dqn.settings import DQNSettings
-from playsense.dqn.training import CHECKPOINT, restore, train
+from playsense.dqn.settings import CHECKPOINT, DQNSettings
+from playsense.dqn.training import restore, train
 from playsense.errors import UsageError
 
 CONFIG = "config.json"
@@ -68,7 +69,12 @@ def export_run(folder: Path, out: Path | None = None, fp16: bool = False) -> Pat
 
 def _training_env(task: TaskSettings) -> Task:
     env = task.make("train")
-    return FilterObservation(env, ["screen"]) if task.mute else env
+    assert isinstance(env.observation_space, spaces.Dict)
+    given = list(env.observation_space)
+    senses = [name for name in given if not (task.blind if name == "screen" else task.mute)]
+    if not senses:
+        raise UsageError("With --blind and no sound, an agent has no sense at all. Leave it one.")
+    return env if senses == given else FilterObservation(env, senses)
 
 
 def _check_folder(folder: Path, config: dict[str, Any]) -> None:
@@ -96,7 +102,7 @@ def _check_folder(folder: Path, config: dict[str, Any]) -> None:
     changed = [
         f"{name} is {before[name]}, not {value}"
         for name, value in _settings_in(config).items()
-        if name not in FREE_TO_CHANGE and before.get(name, value) != value
+        if name not in FREE_TO_CHANGE and before[name] != value
     ]
     if changed:
         raise UsageError(
@@ -106,7 +112,8 @@ def _check_folder(folder: Path, config: dict[str, Any]) -> None:
 
 
 def _settings_in(config: dict[str, Any]) -> dict[str, Any]:
-    return {**config["task"], **config["dqn"]}
+    """A setting that is newer than the run had its default."""
+    return {**asdict(TaskSettings()), **asdict(DQNSettings()), **config["task"], **config["dqn"]}
 
 
 def _write_config(folder: Path, config: dict[str, Any]) -> None:

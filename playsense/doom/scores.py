@@ -1,18 +1,16 @@
 """Scoring a policy on mazes that it never trained on."""
 
-import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from statistics import fmean, stdev
+from statistics import fmean
 from typing import NamedTuple
 
-from scipy.special import stdtrit
 from tqdm import tqdm
 
 from hearing_plugin.tasks.episodes import Episode, Step, options_for, play_episodes
 from onnx_policy import Policy
 from playsense.doom.settings import TaskSettings
-from playsense.intervals import UPPER_QUANTILE, wilson_interval
+from playsense.intervals import mean_interval, wilson_interval
 
 
 class Score(NamedTuple):
@@ -38,11 +36,13 @@ def evaluate(
     episodes: int,
     seed: int,
     on_step: Callable[[Step], None] | None = None,
+    epsilon: float = 0.0,
 ) -> Score:
-    """Play the policy at `path` on test maps, and score it."""
+    """Play the policy at `path` on test maps, with a chance `epsilon` of a random action."""
     policy = Policy(path, seed=seed)
+    task = task.for_inputs(policy.inputs)
     with task.make("test", **options_for(policy)) as env:
-        played = play_episodes(policy, env, episodes, seed, on_step)
+        played = play_episodes(policy, env, episodes, seed, on_step, epsilon)
         label = "Muted" if task.mute else "Playing"
         results = list(tqdm(played, label, episodes, leave=False, unit="maze", disable=None))
     return score(results, task.time_limit)
@@ -53,9 +53,5 @@ def score(episodes: Sequence[Episode], time_limit: int) -> Score:
     count = len(episodes)
     rate = fmean(episode.success for episode in episodes)
     tics = [episode.tics for episode in episodes]
-    mean = fmean(tics)
-    margin = math.inf
-    if count > 1:
-        margin = float(stdtrit(count - 1, UPPER_QUANTILE)) * stdev(tics) / math.sqrt(count)
-    tics_interval = max(0, mean - margin), min(time_limit, mean + margin)
-    return Score(count, rate, wilson_interval(rate, count), mean, tics_interval)
+    tics_interval = mean_interval(tics, 0, time_limit)
+    return Score(count, rate, wilson_interval(rate, count), fmean(tics), tics_interval)

@@ -26,12 +26,12 @@ class TrainingState:
 
     def save(self, path: Path) -> None:
         """Write the state, and torch's random state with it."""
-        adam = {
+        moving = {
             f"optimizer.{index}.{name}": tensor
             for index, moments in self.optimizer.state_dict()["state"].items()
             for name, tensor in moments.items()
         }
-        tensors = {**self._tensors(), **adam, "random": torch.get_rng_state()}
+        tensors = {**self._tensors(), **moving, "random": torch.get_rng_state()}
         notes = {"format_version": str(FORMAT_VERSION), "step": str(self.step)}
         with replacing(path) as draft:
             try:

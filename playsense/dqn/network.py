@@ -1,37 +1,60 @@
-"""The Q-network: a branch for each sense, and a dueling head."""
+"""The Q-network: a branch for each sense, one layer that joins them, and a head."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import torch
 from torch import Tensor, nn
 
-from playsense.dqn.senses import Cochlea, Retina
+from playsense.dqn.branches import HIDDEN, Convolutions, Patches, dense
+from playsense.dqn.senses import Cochlea, Hertz, Octaves, Retina, Thumbnail
+from playsense.dqn.settings import DQNSettings
 
 Tensors = dict[str, Tensor]
+Pathway = tuple[Callable[[], nn.Module], Callable[[Tensor], nn.Module]]
 
-HIDDEN = 128
+_PATHWAYS: dict[tuple[str, str], Pathway] = {
+    ("screen", "patches"): (Retina, Patches),
+    ("screen", "convolutions"): (Thumbnail, Convolutions),
+    ("audio", "dense"): (Cochlea, dense),
+    ("audio", "convolutions"): (Cochlea, Convolutions),
+    ("pitch", "dense"): (Octaves, dense),
+    ("pitch", "convolutions"): (Hertz, Convolutions),
+    ("raw", "dense"): (nn.Identity, dense),
+    ("raw", "convolutions"): (nn.Identity, Convolutions),
+}
+"""The fixed sense and the learned branch, by an observation's name and the settings' choice."""
 
 
 class QNetwork(nn.Module):
     """Values each action, from raw observations.
 
     Args:
-        example: A batch of observations. "screen" is seen, and "audio" is heard; either may be
-            left out.
+        example: A batch of observations. "screen" is seen, and "audio", "pitch" or "raw" is heard.
+            Any may be left out.
         n_actions: How many actions there are.
     """
 
-    def __init__(self, example: Mapping[str, Tensor], n_actions: int) -> None:
+    def __init__(
+        self, example: Mapping[str, Tensor], n_actions: int, settings: DQNSettings
+    ) -> None:
         super().__init__()
-        self.senses = nn.ModuleDict({name: _SENSES[name][0]() for name in example})
+        pathways = {
+            name: _PATHWAYS[name, settings.sight if name == "screen" else settings.listening]
+            for name in example
+        }
+        self.senses = nn.ModuleDict({name: sense() for name, (sense, _) in pathways.items()})
         features = self.sense(example)
-        self.branches = nn.ModuleDict({name: _SENSES[name][1](features[name]) for name in example})
+        self.branches = nn.ModuleDict(
+            {name: branch(features[name]) for name, (_, branch) in pathways.items()}
+        )
         self.trunk = nn.Sequential(nn.Linear(self._joined(features).shape[1], HIDDEN), nn.ReLU())
-        self.value = nn.Linear(HIDDEN, 1)
+        self.value = nn.Linear(HIDDEN, 1) if settings.dueling else None
         self.advantage = nn.Linear(HIDDEN, n_actions)
-        # Where rewards are rare, random first values would drown them, and be chased for long.
-        for parameter in (*self.value.parameters(), *self.advantage.parameters()):
-            nn.init.zeros_(parameter)
+        if self.value is not None:
+            # Where rewards are rare, random first values would drown them, and be chased for long.
+            for parameter in (*self.value.parameters(), *self.advantage.parameters()):
+                nn.init.zeros_(parameter)
+        nn.init.constant_((self.value or self.advantage).bias, settings.first_value)
 
     def sense(self, observation: Mapping[str, Tensor]) -> Tensors:
         """Return the features of raw observations, which training does not change."""
@@ -40,8 +63,9 @@ class QNetwork(nn.Module):
     def q_values(self, features: Mapping[str, Tensor]) -> Tensor:
         """Return (batch, actions), from what `sense` gave."""
         hidden = self.trunk(self._joined(features))
-        advantage = self.advantage(hidden)
-        q_values: Tensor = self.value(hidden) + advantage - advantage.mean(dim=1, keepdim=True)
+        q_values: Tensor = self.advantage(hidden)
+        if self.value is not None:
+            q_values = self.value(hidden) + q_values - q_values.mean(dim=1, keepdim=True)
         return q_values
 
     def forward(self, **observation: Tensor) -> Tensors:
@@ -50,42 +74,3 @@ class QNetwork(nn.Module):
 
     def _joined(self, features: Mapping[str, Tensor]) -> Tensor:
         return torch.cat([branch(features[name]) for name, branch in self.branches.items()], dim=1)
-
-
-class _Sight(nn.Module):
-    """Describes each square patch of pixels in the same way, and then the whole of them.
-
-    That is a convolution whose stride is its size. On a CPU it trains several times faster as a
-    matrix product.
-    """
-
-    PATCH = 4
-    CHANNELS = 8
-    WIDTH = 16  # Wider, it learns the few rewarded episodes by heart before it learns to listen.
-
-    def __init__(self, example: Tensor) -> None:
-        super().__init__()
-        _, patches, patch_size = self._patches(example).shape
-        self.layers = nn.Sequential(
-            nn.Linear(patch_size, self.CHANNELS),
-            nn.ReLU(),
-            nn.Flatten(),
-            nn.Linear(patches * self.CHANNELS, self.WIDTH),
-            nn.ReLU(),
-        )
-
-    def forward(self, pixels: Tensor) -> Tensor:
-        seen: Tensor = self.layers(self._patches(pixels).float() / 128 - 0.75)
-        return seen
-
-    def _patches(self, pixels: Tensor) -> Tensor:
-        grid = pixels.flatten(2).unflatten(2, (pixels.shape[2] // self.PATCH, -1))
-        patches: Tensor = grid.unflatten(1, (-1, self.PATCH)).transpose(2, 3).flatten(3)
-        return patches.flatten(1, 2)
-
-
-def _listening(example: Tensor) -> nn.Module:
-    return nn.Sequential(nn.Linear(example.shape[1], HIDDEN), nn.ReLU())
-
-
-_SENSES = {"screen": (Retina, _Sight), "audio": (Cochlea, _listening)}

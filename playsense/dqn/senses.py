@@ -20,6 +20,33 @@ class Retina(nn.Module):
         return screen[:, middle :: self.STRIDE, middle :: self.STRIDE]
 
 
+class Thumbnail(nn.Module):
+    """Shrinks such a screen to 40 by 40, as in Woubie et al. (2019), by the mean of each block."""
+
+    SIDE = 40
+
+    def forward(self, screen: Tensor) -> Tensor:
+        block = screen.shape[1] // self.SIDE, screen.shape[2] // self.SIDE
+        small = nn.functional.avg_pool2d(screen.permute(0, 3, 1, 2).float(), block)
+        return (small.permute(0, 2, 3, 1) + 0.51).to(torch.uint8)  # No mean is near that edge.
+
+
+class Hertz(nn.Module):
+    """Brings the pitch of a voice, (batch, windows) in Hz, between 0 and 1."""
+
+    def forward(self, pitch: Tensor) -> Tensor:
+        return pitch / 400
+
+
+class Octaves(nn.Module):
+    """Centres it instead, and leaves 0 where there is no pitch."""
+
+    MIDDLE_HZ = 150
+
+    def forward(self, pitch: Tensor) -> Tensor:
+        return 2 * torch.where(pitch > 0, pitch / self.MIDDLE_HZ, 1).log2()
+
+
 class Cochlea(nn.Module):
     """Compares the ears over the end of a waveform, int16 (batch, samples, 2).
 

@@ -1,16 +1,18 @@
 """The settings of the DQN, which are also the options of `playsense doom train`."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
 from playsense.errors import UsageError
 
+CHECKPOINT = "checkpoint.safetensors"
 MAX_REPLAY = 2_000_000  # Twice the replay of Mnih et al. 2015, and over 5 GB in the maze.
 
 
 @dataclass(frozen=True, kw_only=True)
 class DQNSettings:
-    """Double (van Hasselt et al. 2016), dueling (Wang et al. 2016), n-step Q-learning."""
+    """Deep Q-learning. The defaults suit the maze."""
 
     steps: int = 150_000
     """Steps of the environment to train for."""
@@ -18,8 +20,28 @@ class DQNSettings:
     """Fixes the mazes, the exploration and the first weights."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where to train. `auto` takes CUDA if there is any."""
+    sight: Literal["patches", "convolutions"] = "patches"
+    """What reads the screen: a narrow branch, or the layers of Woubie et al. 2019."""
+    listening: Literal["dense", "convolutions"] = "dense"
+    """What reads the sound: one layer, or those of Woubie et al. 2019."""
+    dueling: bool = True
+    """Learn the value of a place apart from those of its actions (Wang et al. 2016)."""
+    double: bool = True
+    """Pick the later action with one network, and value it with the other (van Hasselt 2016)."""
+    optimizer: Literal["adam", "rmsprop"] = "adam"
+    """What takes the steps of gradient descent."""
+    loss: Literal["huber", "squared"] = "huber"
+    """What an error costs."""
+    max_gradient_norm: float | None = 10.0
+    """A longer gradient is cut to this (10 in Wang et al. 2016)."""
     learning_rate: float = 5e-4
-    """Adam's step size at first. It falls in a straight line to 0."""
+    """The step size at first."""
+    anneal: bool = True
+    """Have the step size fall in a straight line to 0."""
+    reward_scale: float = 1.0
+    """What rewards are multiplied by. Values are learned best when they are of order 1."""
+    first_value: float = 0.0
+    """What each action is taken to be worth at first, in scaled rewards."""
     discount: float = 0.95
     """What a reward is worth one step earlier."""
     n_step: int = 3
@@ -52,6 +74,10 @@ class DQNSettings:
             self._require(name, getattr(self, name) >= 1, "at least 1")
         for name in ("learning_rate", "discount", "final_epsilon", "persistence", "action_gap"):
             self._require(name, 0 <= getattr(self, name) <= 1, "from 0 to 1")
+        self._require("reward_scale", 0 < self.reward_scale < math.inf, "above 0")
+        self._require("first_value", math.isfinite(self.first_value), "a number")
+        if self.max_gradient_norm is not None:
+            self._require("max_gradient_norm", 0 < self.max_gradient_norm < math.inf, "above 0")
         self._require("seed", 0 <= self.seed < 2**64, "from 0 to 2**64 - 1")
         self._require("replay_size", self.replay_size > self.n_step + 1, "well above --n-step")
         for name in ("replay_size", "batch_size"):
@@ -60,6 +86,10 @@ class DQNSettings:
     def epsilon(self, step: int) -> float:
         """Return the chance of a new random action at a step."""
         return max(self.final_epsilon, 1 - step / self.exploration_steps)
+
+    def learning_rate_at(self, step: int) -> float:
+        """Return the step size at a step."""
+        return self.learning_rate * (1 - self.anneal * step / self.steps)
 
     def _require(self, name: str, holds: bool, expected: str) -> None:
         if not holds:

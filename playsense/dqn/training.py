@@ -9,17 +9,16 @@ from typing import Any
 
 import gymnasium
 import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
 from playsense.dqn.checkpoint import TrainingState
 from playsense.dqn.network import QNetwork, Tensors
 from playsense.dqn.replay import Replay
-from playsense.dqn.settings import DQNSettings
+from playsense.dqn.settings import CHECKPOINT, DQNSettings
+from playsense.dqn.update import new_optimizer, update
 from playsense.errors import UsageError
-
-CHECKPOINT = "checkpoint.safetensors"
-MAX_GRADIENT_NORM = 10.0  # As in Wang et al. 2016.
 
 Env = gymnasium.Env[Any, Any]
 
@@ -64,6 +63,12 @@ def restore(env: Env, settings: DQNSettings, folder: Path) -> TrainingState:
     return state
 
 
+def read_returns(folder: Path) -> list[tuple[int, float]]:
+    """Return the step on which each episode of a training ended, and its sum of rewards."""
+    curves = EventAccumulator(str(folder), size_guidance={"scalars": 0}).Reload()  # 0 keeps all.
+    return [(event.step, event.value) for event in curves.Scalars("episode/return")]
+
+
 def _new_state(env: Env, settings: DQNSettings) -> TrainingState:
     has_cuda = torch.cuda.is_available()
     if settings.device == "cuda" and not has_cuda:
@@ -71,17 +76,16 @@ def _new_state(env: Env, settings: DQNSettings) -> TrainingState:
     torch.manual_seed(settings.seed)
     assert isinstance(env.action_space, gymnasium.spaces.Discrete)
     example = _as_batch(env.observation_space.sample(), torch.device("cpu"))
-    network = QNetwork(example, int(env.action_space.n))
+    network = QNetwork(example, int(env.action_space.n), settings)
     replay = Replay(settings.replay_size, network.sense(example))
     network.to("cuda" if has_cuda and settings.device != "cpu" else "cpu")
-    optimizer = torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True)
-    return TrainingState(network, copy.deepcopy(network), optimizer, replay)
+    return TrainingState(network, copy.deepcopy(network), new_optimizer(network, settings), replay)
 
 
 def _play_episode(env: Env, state: TrainingState, settings: DQNSettings) -> dict[str, float]:
     """Play one episode, learning on the way, and return its points on the curves."""
     network, replay = state.network, state.replay
-    device = network.value.weight.device
+    device = network.advantage.weight.device
     observation, _ = env.reset(seed=int(torch.randint(2**62, ())))
     features = network.sense(_as_batch(observation, device))
     rewards, losses = [], []
@@ -98,7 +102,7 @@ def _play_episode(env: Env, state: TrainingState, settings: DQNSettings) -> dict
 
         warm = state.step > max(settings.warm_up, settings.n_step)
         if warm and state.step % settings.update_every == 0:
-            losses.append(_update(state, settings, device))
+            losses.append(update(state, settings, device))
         if state.step % settings.target_every == 0:
             state.target.load_state_dict(network.state_dict())
     replay.end_episode(features, terminated)
@@ -115,30 +119,6 @@ def _choose(network: QNetwork, features: Tensors, at_random: bool) -> int:
     if at_random:
         return int(torch.randint(network.advantage.out_features, ()))
     return int(network.q_values(features).argmax())
-
-
-def _update(state: TrainingState, settings: DQNSettings, device: torch.device) -> float:
-    """Take one gradient step, and return its loss."""
-    batch = state.replay.sample(settings.batch_size, settings.n_step, settings.discount, device)
-    taken = batch.action[:, None]
-    with torch.no_grad():
-        # Double Q-learning: one network picks the later action, and the other values it.
-        best = state.network.q_values(batch.later_features).argmax(dim=1, keepdim=True)
-        later_value = state.target.q_values(batch.later_features).gather(1, best)[:, 0]
-        # Advantage learning: with values this close, a small error makes an agent dither.
-        values = state.target.q_values(batch.features)
-        regret = values.amax(dim=1) - values.gather(1, taken)[:, 0]
-        target = batch.reward + batch.discount * later_value - settings.action_gap * regret
-    estimate = state.network.q_values(batch.features).gather(1, taken)[:, 0]
-    loss = torch.nn.functional.huber_loss(estimate, target, reduction="sum") / settings.batch_size
-
-    state.optimizer.zero_grad()
-    loss.backward()
-    torch.nn.utils.clip_grad_norm_(state.network.parameters(), MAX_GRADIENT_NORM, foreach=True)
-    for group in state.optimizer.param_groups:
-        group["lr"] = settings.learning_rate * (1 - state.step / settings.steps)
-    state.optimizer.step()
-    return loss.item()
 
 
 def _as_batch(observation: Mapping[str, Any], device: torch.device) -> Tensors:

@@ -49,7 +49,8 @@ class Train(Command):
 
         from playsense.doom.runs import train_run
 
-        return train_run(self.task, self.learner, self.out or Path("runs/maze")), self.learner.steps
+        folder = self.out or Path("runs", self.task.task)
+        return train_run(self.task, self.learner, folder), self.learner.steps
 
     def _by_imitation(self) -> tuple[Path, int]:
         given = {*_changed(self.task), *_changed(self.learner), *["duel"] * self.duel}

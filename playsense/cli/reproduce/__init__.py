@@ -1,0 +1,5 @@
+"""`playsense reproduce`"""
+
+from playsense.cli.reproduce.hearing import Hearing
+
+COMMANDS = {"hearing": Hearing}

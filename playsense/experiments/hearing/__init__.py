@@ -1,0 +1,1 @@
+"""Woubie et al. (2019), *Do Autonomous Agents Benefit from Hearing?* Start with `conditions`."""
