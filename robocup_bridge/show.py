@@ -32,22 +32,25 @@ def spell_score(match: np.void) -> str:
     return "{} {} {} {}".format(*names, *match["goals"])
 
 
-def spell_positions(match: np.void) -> str:
-    """The ball and the players, as in version 6 of the log."""
+def spell_positions(match: np.void, log_version: int = 6) -> str:
+    """The ball and the players."""
     ball, players = match["ball"], match["players"]
-    shown = map(_player, players[_SHOWN].tolist(), players["counts"].tolist())
+    rows = zip(players[_SHOWN].tolist(), players["counts"].tolist(), strict=True)
+    shown = (_player(*row, log_version) for row in rows)
     return f"((b) {_motion(ball['position'], ball['velocity'])}) {' '.join(shown)}"
 
 
-def _player(shown: tuple[Any, ...], counts: list[int]) -> str:
+def _player(shown: tuple[Any, ...], counts: list[int], version: int) -> str:
     side, number, type_id, present, kicking, goalie, position, velocity, *rest = shown
     body, neck, low_quality, synch_see, width, stamina, effort, recovery, capacity = rest
     state = present * (STANDING | kicking * KICKING | goalie * GOALIE)
+    view = f"(v {'hl'[low_quality]} {VIEW_ANGLES[synch_see][width]:g})"
+    focus, counted = (" (fp 0 0)", _COUNTS) if version >= 6 else ("", _COUNTS[:-1])
+    reserve = f" {capacity:g}" if version >= 5 else ""
     return (
         f"(({SIDES[side]} {number}) {type_id} {state:#x} {_motion(position, velocity)} "
-        f"{body:.3f} {neck:.3f} (v {'hl'[low_quality]} {VIEW_ANGLES[synch_see][width]:g}) (fp 0 0) "
-        f"(s {stamina:g} {effort:g} {recovery:g} {capacity:g}) "
-        f"(c {' '.join(_COUNTS).format(*counts)}))"
+        f"{body:.3f} {neck:.3f} {view}{focus} (s {stamina:g} {effort:g} {recovery:g}{reserve}) "
+        f"(c {' '.join(counted).format(*counts)}))"
     )
 
 

@@ -1,7 +1,7 @@
 """The base of every message, in either direction."""
 
 from collections.abc import Callable
-from dataclasses import Field, dataclass, fields
+from dataclasses import dataclass, fields
 from functools import cache, partial
 from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
@@ -26,7 +26,7 @@ class Message:
     @classmethod
     def read(cls, arguments: list[Node]) -> Self:
         """The message that has these nodes after its head."""
-        readers = _readers(fields(cls))
+        readers = _readers(cls)
         if len(arguments) > len(readers):
             raise ValueError("it has too many arguments")
         return cls(*(read(node) for read, node in zip(readers, arguments, strict=False)))
@@ -44,8 +44,8 @@ def one_of(literal: Any, node: Node) -> Any:
 
 
 @cache
-def _readers(arguments: tuple[Field[Any], ...]) -> list[Callable[[Node], Any]]:
-    return [_reader(field.type) for field in arguments]
+def _readers(kind: Any) -> list[Callable[[Node], Any]]:
+    return [_reader(field.type) for field in fields(kind)]
 
 
 def _reader(annotation: Any) -> Callable[[Node], Any]:

@@ -1,6 +1,8 @@
 """The server's well-known port, where clients ask for a seat."""
 
 import contextlib
+import logging
+import re
 
 from robocup_bridge.address import Port, listen
 from robocup_bridge.errors import ProtocolError
@@ -11,12 +13,19 @@ from robocup_bridge.protocol import Message, encode, parse
 from robocup_bridge.protocol.commands import MAX_TEAM_NAME, TEAM_NAME, Init, Reconnect
 from robocup_bridge.protocol.message import LATEST_VERSION, UNSTATED_VERSION
 from robocup_bridge.protocol.replies import ErrorReply, Joined, Ok, Rejoined
+from robocup_bridge.server.guest import MAX_COMMAND_BYTES, Guest
+from robocup_bridge.server.monitor import PROTOCOLS, Monitor
 from robocup_bridge.server.parameters import parameters
-from robocup_bridge.server.seat import MAX_COMMAND_BYTES, Seat
+from robocup_bridge.server.seat import Seat
 from robocup_bridge.simulator import Simulator
+from robocup_bridge.simulator.state import NOBODY
 
+MAX_MONITORS = 16
+
+_MONITOR = re.compile(rb"\(dispinit(?: version (-?\d{1,3})[.\d]*)? *\)")
 _OWN_PORT_VERSION = 8  # From here on a player must use its own port, and gets named parameters.
 _NO_PLACE = "no_more_player_or_goalie_or_illegal_client_version"
+_logger = logging.getLogger(__name__)
 
 
 class _RefusedError(Exception):
@@ -27,19 +36,21 @@ class Door:
     """
     Attributes:
         seats: Those who are playing, by their index in the match.
+        monitors: Those who are watching.
         teams: The names of the teams so far. The first plays on the left.
     """
 
     def __init__(self, simulator: Simulator, host: str, port: int, synchronous: bool) -> None:
         self.seats: dict[int, Seat] = {}
+        self.monitors: list[Monitor] = []
         self.teams: list[str] = []
         self._simulator, self._match = simulator, simulator.matches[0]
         self._synchronous = synchronous
         self._shirts = self._match["players"].reshape(2, MAX_PLAYERS)
         self.socket = listen(host, port)
 
-    def receive(self) -> Seat | None:
-        """Answer a datagram that has arrived. Returns the seat if it gave one."""
+    def receive(self) -> Guest | None:
+        """Answer a datagram that has arrived. Returns the player or monitor that it let in."""
         with contextlib.suppress(OSError):
             datagram, client = self.socket.recvfrom(MAX_COMMAND_BYTES)
             try:
@@ -48,7 +59,18 @@ class Door:
                 self.socket.sendto(encode(ErrorReply(str(refusal))), client)
         return None
 
-    def _answer(self, datagram: bytes, client: Port) -> Seat | None:
+    def see_off(self, guest: Guest) -> None:
+        if isinstance(guest, Monitor):
+            self.monitors.remove(guest)
+        elif isinstance(guest, Seat):
+            del self.seats[guest.index]
+            guest.player["present"] = False
+            if self._match["holder"] == guest.index:
+                self._match["holder"] = NOBODY
+
+    def _answer(self, datagram: bytes, client: Port) -> Guest | None:
+        if asked := _MONITOR.match(datagram):
+            return self._admit_monitor(int(asked[1] or 1), client)
         request: Message | None = None
         with contextlib.suppress(ProtocolError):
             request = parse(datagram)
@@ -93,8 +115,7 @@ class Door:
         self._simulator.join(side, number, name, Habits(version), request.goalie)
         seat.send(encode(Joined(*self._shirt(seat), self._play_mode())))
         if version >= _OWN_PORT_VERSION:
-            for setting in parameters(self._match, self._synchronous, version):
-                seat.send(encode(setting))
+            self._tell_settings(seat, version)
         if seat.player["synch_see"]:
             seat.send(encode(Ok("synch_see")))
         return seat
@@ -112,6 +133,23 @@ class Door:
         seat.player["present"] = True
         seat.send(encode(Rejoined(self._shirt(seat)[0], self._play_mode())))
         return seat
+
+    def _admit_monitor(self, version: int, client: Port) -> Monitor | None:
+        if version not in PROTOCOLS:
+            _logger.warning("A monitor asked for version %d. Give it --client-version 5.", version)
+            raise _RefusedError("illegal_client_version")
+        if any(monitor.client == client for monitor in self.monitors):
+            return None
+        if len(self.monitors) == MAX_MONITORS:
+            raise _RefusedError("no_more_monitor")
+        monitor = Monitor(self._simulator, self.socket.getsockname()[0], client, version)
+        self.monitors.append(monitor)
+        self._tell_settings(monitor, PROTOCOLS[version])
+        return monitor
+
+    def _tell_settings(self, guest: Guest, version: float) -> None:
+        for setting in parameters(self._match, self._synchronous, version):
+            guest.send(encode(setting))
 
     def _seat(self, index: int, client: Port) -> Seat:
         self.seats[index] = Seat(self._simulator, index, self.socket.getsockname()[0], client)

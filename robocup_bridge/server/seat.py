@@ -1,36 +1,34 @@
-"""One client's port on the server, and what becomes of the commands that arrive there."""
+"""A player's port on the server, and what becomes of the commands that arrive there."""
 
 from functools import lru_cache
 
 from robocup_bridge.actions import Deed, as_action
-from robocup_bridge.address import Port, listen
+from robocup_bridge.address import Port
 from robocup_bridge.errors import ProtocolError
 from robocup_bridge.percept import MAX_PLAYERS
 from robocup_bridge.play_modes import allows_moves
 from robocup_bridge.protocol import Message, commands, encode, parse
 from robocup_bridge.protocol.replies import ErrorReply, Ok, Score, Unknown, WarningReply
+from robocup_bridge.server.guest import Guest
 from robocup_bridge.simulator import Simulator, state
 from robocup_bridge.simulator.rules import GOALIE_MAX_MOVES
-
-MAX_COMMAND_BYTES = 8192  # As on rcssserver, the rest of a longer datagram is dropped.
 
 _ILLEGAL = ErrorReply("illegal_command_form")
 _UNTYPED_COMMANDS = ("ear", "long_kick")  # The real server has these too.
 _DONE = encode(commands.Done())
 
 
-class Seat:
+class Seat(Guest):
     """
     Attributes:
         is_done: Whether it has said `done` in this cycle.
         missed_cycles: How many in a row it has let pass without that.
-        has_left: Whether it said `bye`, or its port was found closed.
         latest_body: What to answer if it asks for `sense_body`.
     """
 
     def __init__(self, simulator: Simulator, index: int, host: str, client: Port):
-        self.index, self.client = index, client
-        self.is_done = self.has_left = False
+        super().__init__(host, client)
+        self.index, self.is_done = index, False
         self.missed_cycles = 0
         self.latest_body = b""
         self._simulator = simulator
@@ -39,20 +37,6 @@ class Seat:
         self.player = self._match["players"][index]
         self._deed: Deed | None = None
         self._neck_turn: float | None = None
-        self.socket = listen(host, 0, client)
-
-    def send(self, datagram: bytes) -> None:
-        try:
-            self.socket.send(datagram)
-        except OSError as error:  # A full buffer only loses the datagram.
-            self.has_left |= isinstance(error, ConnectionError)
-
-    def receive(self) -> None:
-        """Obey a datagram that has arrived."""
-        try:
-            self.obey(self.socket.recv(MAX_COMMAND_BYTES))
-        except OSError as error:
-            self.has_left |= isinstance(error, ConnectionError)
 
     def obey(self, datagram: bytes) -> None:
         if datagram == _DONE:

@@ -12,10 +12,10 @@ from robocup_bridge.play_modes import Mode
 from robocup_bridge.protocol import encode, parse
 from robocup_bridge.protocol.replies import Think
 from robocup_bridge.server.door import Door
+from robocup_bridge.server.guest import Guest
 from robocup_bridge.server.reports import Report, report_cycle
 from robocup_bridge.server.seat import Seat
 from robocup_bridge.simulator import Rules, Simulator
-from robocup_bridge.simulator.state import NOBODY
 
 _RULES = Rules(kick_off_wait=50)
 _CYCLE_S = CYCLE_MS / 1000
@@ -29,7 +29,7 @@ class Server:
     """Listens as soon as it is made. `run` then plays one match. Use it in a `with` block.
 
     The kick-off comes `rules.kick_off_wait` cycles after the latest player has joined, once there
-    are two teams.
+    are two teams, or when a monitor asks for it.
 
     Args:
         host: The interface to listen on. The protocol has no passwords.
@@ -67,7 +67,7 @@ class Server:
 
     def run(self, on_step: Callable[[Simulator], None] | None = None) -> None:
         """Play until the final whistle, or until every player has left after the kick-off."""
-        seats, start = self._door.seats, time.monotonic()
+        seats, monitors, start = self._door.seats, self._door.monitors, time.monotonic()
         cycles_left = _CYCLES_AFTER_THE_END
         while cycles_left and (seats or not self._has_begun):
             if not seats:
@@ -75,6 +75,10 @@ class Server:
             for seat in seats.values():
                 seat.end_cycle()
             self.simulator.step()
+            for monitor in monitors:
+                monitor.intervene()
+            for monitor in monitors:
+                monitor.show()
             self._has_begun |= self._match["mode"] != Mode.BEFORE_KICK_OFF
             cycles_left -= int(self._match["mode"] == Mode.TIME_OVER)
             if on_step:
@@ -87,17 +91,21 @@ class Server:
             if not (self._synchronous and self._has_begun):
                 start = max(start + _CYCLE_S, time.monotonic())  # Lost time is not made up.
                 self._listen_until(start)
-            for seat in [seat for seat in seats.values() if seat.has_left]:
-                self._unseat(seat)
+            for guest in self._guests():
+                if guest.has_left:
+                    self._see_off(guest)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        for seat in self._door.seats.values():
-            seat.socket.close()
+        for guest in self._guests():
+            guest.socket.close()
         self._door.socket.close()
         self._selector.close()
+
+    def _guests(self) -> list[Guest]:
+        return [*self._door.seats.values(), *self._door.monitors]
 
     def _broadcast(self, reports: list[Report], start: float) -> None:
         for report in reports:
@@ -140,10 +148,11 @@ class Server:
             if key.data:
                 key.data.receive()
                 if key.data.has_left:
-                    self._unseat(key.data)
-            elif seat := self._door.receive():
-                self._selector.register(seat.socket, selectors.EVENT_READ, seat)
-                self._wait_for_more()
+                    self._see_off(key.data)
+            elif guest := self._door.receive():
+                self._selector.register(guest.socket, selectors.EVENT_READ, guest)
+                if isinstance(guest, Seat):
+                    self._wait_for_more()
         return left_s > 0
 
     def _wait_for_more(self) -> None:
@@ -151,14 +160,11 @@ class Server:
             wait = self._match["kick_off_wait"]
             if len(self.teams) < 2:
                 wait = max(wait, _LONE_TEAM_WAIT)
-            elif len(self._door.seats) == 2 * MAX_PLAYERS:
+            elif len(self._door.seats) == 2 * MAX_PLAYERS and not self._door.monitors:
                 wait = min(wait, Rules.kick_off_wait)
             self._match["countdown"] = wait
 
-    def _unseat(self, seat: Seat) -> None:
-        self._selector.unregister(seat.socket)
-        seat.socket.close()
-        del self._door.seats[seat.index]
-        seat.player["present"] = False
-        if self._match["holder"] == seat.index:
-            self._match["holder"] = NOBODY
+    def _see_off(self, guest: Guest) -> None:
+        self._selector.unregister(guest.socket)
+        guest.socket.close()
+        self._door.see_off(guest)

@@ -1,13 +1,16 @@
 """`play` on a real rcssserver, found on PATH, and against the Java Krislet in PLAYSENSE_KRISLET."""
 
 import os
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from robocup_bridge import Rules, ServerError, play
+from robocup_bridge import Dash, Kick, Rules, ServerError, Turn, play
+from robocup_bridge.proxy import Proxy
 from robocup_bridge.simulator.state import DASHES
+from robocup_bridge.sources import find_sources, read_events
 
 
 def official_score(server, folder):
@@ -76,3 +79,36 @@ def test_a_server_that_dies_ends_the_match_with_an_error(start_server, krislet):
     server, address = start_server()
     with pytest.raises(ServerError, match="went away"):
         play(krislet, address, "Us", 3, on_step=lambda state: server.kill())
+
+
+def test_through_the_proxy_the_recording_and_the_logs_agree(start_server, krislet, tmp_path):
+    server, address = start_server(
+        synch_mode="true", auto_mode="true", half_time=10, connect_wait=10**6, game_over_wait=10
+    )
+    with (
+        Proxy(tmp_path / "recorded", address, port=0) as proxy,
+        ThreadPoolExecutor() as pool,
+        socket.socket(type=socket.SOCK_DGRAM) as monitor,
+    ):
+        pool.submit(proxy.run, lambda: server.poll() is not None)
+
+        def kick_off(state):
+            if state.play_mode == "before_kick_off":
+                monitor.sendto(b"(dispstart)\0", seat)
+
+        try:
+            monitor.settimeout(60)
+            monitor.sendto(b"(dispinit version 5)\0", proxy.address)
+            _, seat = monitor.recvfrom(8192)
+            result = play(krislet, str(proxy.address), "Us", 11, on_step=kick_off)
+            server.wait(timeout=60)
+        finally:
+            server.kill()
+
+    def commands(paths):
+        events = (event for path in find_sources(paths) for event in read_events(path))
+        sent = [event[1:] for event in events if isinstance(event.message, Dash | Turn | Kick)]
+        return sorted(sent, key=lambda each: each[0])
+
+    assert (result.time, result.errors) == (200, ())
+    assert commands(tmp_path.glob("*.rcg")) == commands([tmp_path / "recorded"]) != []

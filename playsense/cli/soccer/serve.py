@@ -13,7 +13,7 @@ class Serve(Command):
     """Run the built-in simulator as a soccer server, for one match between any clients."""
 
     port: int = 6000
-    """The UDP port that players join on. 0 takes a free one."""
+    """The UDP port for players and rcssmonitor. 0 takes a free one."""
     host: str = "127.0.0.1"
     """The interface to listen on. 0.0.0.0 lets other machines join, with no password."""
     synchronous: bool = False
@@ -23,7 +23,7 @@ class Serve(Command):
     half_cycles: int = 3000
     """The length of a half, at ten cycles a second."""
     kick_off_wait: int = 50
-    """Cycles from the latest player's joining to the kick-off. A lone team waits at least 300."""
+    """Cycles from the latest joining to the kick-off (300 for a lone team), if no monitor asks."""
     log: Path | None = None
     """An .rcg or .rcg.gz to write, for the league's monitors."""
     overwrite: bool = False
