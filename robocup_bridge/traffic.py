@@ -1,18 +1,14 @@
 """What passed between players and the server: the form that recordings and logs are read into."""
 
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 from robocup_bridge.percept import Side
-from robocup_bridge.protocol import Message, parse
-from robocup_bridge.protocol.commands import Command, Init
+from robocup_bridge.protocol import Message, parse, sexpr
+from robocup_bridge.protocol.commands import MAX_COMMAND_BYTES, Command, Init
 from robocup_bridge.protocol.message import UNSTATED_VERSION
 
-_EXPRESSION = re.compile(  # One that is not closed matches too, which keeps the search linear.
-    rb"""\( (?: [^()"]++ | "[^"]*+" | \( [^()]*+ \) )*+ \)? | [^(\s]++""", re.VERBOSE
-)
 _UNNEEDED = (b"(say ", b"(done", b"(attentionto ", b"(pointto ", b"(ear ")
 
 
@@ -63,7 +59,7 @@ def commands_in(text: bytes) -> list[Command]:
     >>> commands_in(b'(turn 5)(say "(dash 9")(turn_neck -5)(done)')
     [Turn(moment=5.0), TurnNeck(moment=-5.0)]
     """
-    return [command for command in map(_command, _EXPRESSION.findall(text)) if command]
+    return list(filter(None, map(_command, sexpr.split(text[:MAX_COMMAND_BYTES]))))
 
 
 @lru_cache(maxsize=4096)

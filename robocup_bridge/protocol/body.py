@@ -1,21 +1,19 @@
 """`sense_body`: what a player feels of itself, once a cycle."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Self, TypeVar
+from functools import lru_cache
+from typing import Any, NamedTuple, Self
 
+from robocup_bridge.protocol import sexpr
 from robocup_bridge.protocol.commands import ViewQuality, ViewWidth
 from robocup_bridge.protocol.message import Message, one_of
 from robocup_bridge.protocol.sexpr import Node, Text, group, number, tagged, word
 
-T = TypeVar("T")
-
 COLLISIONS_VERSION, CAPACITY_VERSION = 12, 13  # Players are told of these from here on.
 
-
-def sections(nodes: list[Node]) -> dict[str, list[Node]]:
-    """Nodes of the form `(name ...)`, by name."""
-    return {word(name): rest for name, *rest in nodes}
+_WHOLE = re.compile(rb"\(sense_body (\d+)( .{1,2000})\)", re.DOTALL)
 
 
 class View(NamedTuple):
@@ -119,26 +117,15 @@ class SenseBody(Message):
     counts: dict[str, int]  # How often the server has obeyed each command.
 
     @classmethod
-    def read(cls, arguments: list[Node]) -> Self:
-        unread = sections(arguments[1:])
-
-        def optional(name: str, read: Callable[..., T]) -> T | None:
-            return read(*unread.pop(name)) if name in unread else None
-
-        return cls(
-            time=int(arguments[0]),
-            view=View.read(*unread.pop("view_mode")),
-            stamina=Stamina(*map(number, unread.pop("stamina"))),
-            speed=Polar.read(*unread.pop("speed")),
-            head_angle=optional("head_angle", number),
-            arm=optional("arm", Arm.read),
-            attention=optional("focus", Attention.read),
-            tackling=optional("tackle", Tackling.read),
-            collisions=optional("collision", _read_collisions),
-            foul=optional("foul", Foul.read),
-            focus_point=optional("focus_point", Polar.read),
-            counts={name: int(*rest) for name, rest in unread.items()},
-        )
+    def from_bytes(cls, data: bytes) -> Self:
+        """Most parts are the same from cycle to cycle, so they come from a cache."""
+        whole = _WHOLE.fullmatch(data)
+        parts = dict(map(_read_part, sexpr.split(whole[2]))) if whole else {}
+        fields: list[Any] = [parts.pop(name, None) for name in _READERS]
+        if not whole or None in fields[:3]:
+            raise ValueError("expected (sense_body TIME (view_mode ...) (stamina ...) (speed ...))")
+        fields.append(parts)  # The rest are counts.
+        return cls(int(whole[1]), *fields)
 
     def write(self, version: int) -> Text:
         return group(
@@ -162,3 +149,28 @@ def _read_collisions(*nodes: Node) -> tuple[str, ...]:
 
 def _write_collisions(collisions: tuple[str, ...]) -> Text:
     return group("collision", *map(group, collisions)) if collisions else group("collision", "none")
+
+
+_READERS: dict[str, Callable[..., Any]] = {  # In the order of the fields.
+    "view_mode": View.read,
+    "stamina": lambda *nodes: Stamina(*map(number, nodes)),
+    "speed": Polar.read,
+    "head_angle": number,
+    "arm": Arm.read,
+    "focus": Attention.read,
+    "tackle": Tackling.read,
+    "collision": _read_collisions,
+    "foul": Foul.read,
+    "focus_point": Polar.read,
+}
+
+
+@lru_cache(maxsize=4096)
+def _read_part(text: bytes) -> tuple[str, Any]:
+    try:
+        (node,) = sexpr.read(text.decode("latin-1"))
+        name = word(node[0])
+        values = tagged(name, node)
+        return name, _READERS[name](*values) if name in _READERS else int(word(*values))
+    except (TypeError, LookupError):
+        raise ValueError(f"{text[:40]!r} does not fit") from None

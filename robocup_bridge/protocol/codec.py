@@ -18,7 +18,7 @@ _COACHES_FORMS = re.compile(  # They share a head with a player's message, but n
 
 def _kinds_by_head() -> dict[str, list[type[Message]]]:
     kinds: dict[str, list[type[Message]]] = {}
-    for module in (replies, body, fullstate, commands):
+    for module in (replies, fullstate, commands):
         for kind in vars(module).values():
             if isinstance(kind, type) and issubclass(kind, Message) and hasattr(kind, "head"):
                 kinds.setdefault(kind.head, []).append(kind)
@@ -42,6 +42,8 @@ def parse(datagram: bytes) -> Message:
     try:
         if data.startswith(b"(see "):
             return See.from_bytes(data)
+        if data.startswith(b"(sense_body "):
+            return body.SenseBody.from_bytes(data)
         return _read(data.decode("latin-1"))
     except ValueError as error:
         raise _malformed(data, error) from None

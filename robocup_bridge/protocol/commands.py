@@ -10,6 +10,7 @@ from robocup_bridge.protocol.sexpr import Node, Text, group, number, tagged, wor
 ViewWidth: TypeAlias = Literal["narrow", "normal", "wide"]
 ViewQuality: TypeAlias = Literal["high", "low"]
 
+MAX_COMMAND_BYTES = 8192  # As on rcssserver, the rest of a longer datagram is dropped.
 MAX_TEAM_NAME = 15
 TEAM_NAME = re.compile(rf"[-+_A-Za-z0-9]{{1,{MAX_TEAM_NAME}}}")
 _SPEECH = re.compile(r"[-+*/?<>_.() A-Za-z0-9]+")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from robocup_bridge.percept import Side
-from robocup_bridge.protocol.body import Arm, Polar, View, sections
+from robocup_bridge.protocol.body import Arm, Polar, View
 from robocup_bridge.protocol.message import Message, one_of
 from robocup_bridge.protocol.sexpr import Node, Text, group, number, tagged, word
 
@@ -37,7 +37,7 @@ class PlayerState(NamedTuple):
         types = [int(trait) for trait in traits if trait != "g"]
         atoms = [node for node in nodes if isinstance(node, str)]
         x, y, vx, vy, body, neck, *pointing = (number(a) for a in atoms if not a.isalpha())
-        parts = sections([node for node in nodes if isinstance(node, list)])
+        parts = {word(node[0]): node[1:] for node in nodes if isinstance(node, list)}
         return cls(
             side=one_of(Side, side),
             number=int(shirt),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cache, partial
-from typing import Any, ClassVar, Literal, Self, get_args, get_origin
+from typing import Any, ClassVar, Literal, Self, cast, get_args, get_origin
 
 from robocup_bridge.protocol.sexpr import Node, Text, group, number, word
 
@@ -26,7 +26,7 @@ class Message:
     @classmethod
     def read(cls, arguments: list[Node]) -> Self:
         """The message that has these nodes after its head."""
-        readers = _readers(cls)
+        readers = _readers(cast(Any, cls))
         if len(arguments) > len(readers):
             raise ValueError("it has too many arguments")
         return cls(*(read(node) for read, node in zip(readers, arguments, strict=False)))

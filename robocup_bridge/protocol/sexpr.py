@@ -10,6 +10,9 @@ Node: TypeAlias = Any
 """An atom as a string, quotes included, or a list of nodes."""
 
 _TOKEN = re.compile(r'"[^"]*"|[()"]|[^\s()"]+')
+_EXPRESSION = re.compile(  # One that is not closed matches too, which keeps the search linear.
+    rb"""\( (?: [^()"]++ | "[^"]*+" | \( [^()]*+ \) )*+ \)? | [^(\s]++""", re.VERBOSE
+)
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _WORD = re.compile(r"[!#-'*-~]+")  # Printable ASCII but for space, quote and parentheses.
 
@@ -40,6 +43,15 @@ def read(text: str) -> list[Node]:
     if enclosing:
         raise ValueError("a parenthesis is not closed")
     return current
+
+
+def split(text: bytes) -> list[bytes]:
+    """Expressions that nest at most two deep, unread and unchecked, so that each can be looked up.
+
+    >>> split(b'(say "a (b")(arm (count 2)) x')
+    [b'(say "a (b")', b'(arm (count 2))', b'x']
+    """
+    return _EXPRESSION.findall(text)
 
 
 def spell(nodes: list[Node]) -> str:

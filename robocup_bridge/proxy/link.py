@@ -97,7 +97,7 @@ class Link:
     def _note(self, direction: Direction, data: bytes) -> None:
         self.active_s = time.monotonic()
         if self._track:
-            self._track.add(direction, data, self.active_s)
+            self._tape.add(self._track, direction, data, self.active_s)
 
     def _suffer(self, error: OSError) -> None:
         if isinstance(error, ConnectionError):  # Any other only loses a datagram.

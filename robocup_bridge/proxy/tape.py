@@ -5,13 +5,14 @@ import logging
 import re
 import threading
 import time
-from collections import deque
+from collections import defaultdict, deque
 from pathlib import Path
 
 from robocup_bridge.errors import RecordingError
 from robocup_bridge.recording import HEADING, Datagram, Direction, as_line
 
-_PERIOD_S = 0.5  # Between writings, and so about the most that a kill loses.
+_PERIOD_S, _MOST_DELAY_S = 0.4, 0.2  # Together, about the most that a kill loses.
+_LULL_S = 0.002
 _SEATED = re.compile(rb"\((init|reconnect) ([lr]) (\d\d?\b)?")
 _NUMBER_WANTED = re.compile(rb" (\d\d?) *\)")
 _MATCH = re.compile(r"match([0-9]+)")
@@ -20,32 +21,22 @@ _logger = logging.getLogger(__name__)
 
 
 class Track:
-    """One client's datagrams, on their way to its file."""
+    """One client's file."""
 
-    def __init__(self, who: str, path: Path, start_s: float) -> None:
+    def __init__(self, who: str, path: Path) -> None:
         self.who, self.path, self.written = who, path, 0
-        self._start_s, self._has_failed = start_s, False
-        self._waiting: deque[tuple[Direction, bytes, float]] = deque()
+        self._has_failed = False
 
-    def add(self, direction: Direction, data: bytes, time_s: float) -> None:
-        self._waiting.append((direction, data, time_s))
-
-    def write(self) -> None:
-        """Append what waits as a gzip member of its own, which leaves the file whole."""
-        lines = [self._line(*self._waiting.popleft()) for _ in range(len(self._waiting))]
-        if lines and not self._has_failed:
-            self._has_failed = True  # Nothing could be read after a member that is cut short.
-            text = "".join(lines if self.written else [HEADING, *lines])
-            member = gzip.compress(text.encode(), 3)
-            with self.path.open("ab" if self.written else "xb") as file:
-                file.write(member)
-            self._has_failed, self.written = False, self.written + len(lines)
-
-    def _line(self, direction: Direction, data: bytes, time_s: float) -> str:
-        if data.startswith(b"(") and data.endswith(b"\0\0"):  # Krislet pads to 4,096 bytes.
-            data = data.rstrip(b"\0") + b"\0"
-        ms = round((time_s - self._start_s) * 1000, 2)
-        return as_line(Datagram(ms, self.who, direction, data))
+    def write(self, passed: list[tuple[float, Direction, bytes]]) -> None:
+        """Append datagrams as a gzip member of their own, which leaves the file whole."""
+        if self._has_failed:  # Nothing could be read after a member that was cut short.
+            return
+        lines = [as_line(Datagram(ms, self.who, way, _trimmed(data))) for ms, way, data in passed]
+        member = gzip.compress("".join(lines if self.written else [HEADING, *lines]).encode(), 3)
+        self._has_failed = True
+        with self.path.open("ab" if self.written else "xb") as file:
+            file.write(member)
+        self._has_failed, self.written = False, self.written + len(lines)
 
 
 class Tape:
@@ -61,6 +52,7 @@ class Tape:
         self._folder, self._start_s = folder, time.monotonic()
         earlier = (_MATCH.match(path.name) for path in folder.iterdir())
         self._match = 1 + max((int(found[1]) for found in earlier if found), default=0)
+        self._waiting: deque[tuple[Track, Direction, bytes, float]] = deque()
         self._failure: OSError | None = None
         self._is_ending = threading.Event()
         self._writer = threading.Thread(target=self._write_all)
@@ -74,10 +66,13 @@ class Tape:
         if is_new_shirt and self._path(who) in self.tracks:
             self._match += 1
         path = self._path(who)
-        track = self.tracks.setdefault(path, Track(who, path, self._start_s))
-        track.add("send", request, asked_s)
+        track = self.tracks.setdefault(path, Track(who, path))
+        self.add(track, "send", request, asked_s)
         _logger.info("Recording %s", path)
         return track
+
+    def add(self, track: Track, direction: Direction, data: bytes, time_s: float) -> None:
+        self._waiting.append((track, direction, data, time_s))
 
     def close(self) -> None:
         self._is_ending.set()
@@ -95,13 +90,31 @@ class Tape:
         is_last = False
         while not is_last:
             is_last = self._is_ending.wait(_PERIOD_S)
-            for track in list(self.tracks.values()):
+            deadline_s = time.monotonic() + _MOST_DELAY_S
+            self._wait_for_a_lull(deadline_s)
+            batches = defaultdict(list)
+            for _ in range(len(self._waiting)):
+                track, direction, data, time_s = self._waiting.popleft()
+                batches[track].append((round((time_s - self._start_s) * 1000, 2), direction, data))
+            for track, passed in batches.items():
+                self._wait_for_a_lull(deadline_s)
                 try:
-                    track.write()
+                    track.write(passed)
                 except OSError as error:
                     if not self._failure:
                         _logger.error("Cannot write %s: %s.", track.path, error.strerror)
                     self._failure = error
+
+    def _wait_for_a_lull(self, deadline_s: float) -> None:
+        """Datagrams come in bursts, in which this thread should leave the interpreter alone."""
+        while self._waiting and time.monotonic() < min(deadline_s, self._waiting[-1][-1] + _LULL_S):
+            time.sleep(_LULL_S)
+
+
+def _trimmed(data: bytes) -> bytes:
+    """Krislet pads its commands to 4,096 bytes."""
+    is_padded = data.startswith(b"(") and data.endswith(b"\0\0")
+    return data.rstrip(b"\0") + b"\0" if is_padded else data
 
 
 def _name(role: str, request: bytes, answer: bytes) -> tuple[str, bool]:

@@ -10,10 +10,16 @@ from robocup_bridge.habits import Habits
 from robocup_bridge.percept import MAX_PLAYERS, SIDES, Side
 from robocup_bridge.play_modes import Mode, spell_call
 from robocup_bridge.protocol import Message, encode, parse
-from robocup_bridge.protocol.commands import MAX_TEAM_NAME, TEAM_NAME, Init, Reconnect
+from robocup_bridge.protocol.commands import (
+    MAX_COMMAND_BYTES,
+    MAX_TEAM_NAME,
+    TEAM_NAME,
+    Init,
+    Reconnect,
+)
 from robocup_bridge.protocol.message import LATEST_VERSION, UNSTATED_VERSION
 from robocup_bridge.protocol.replies import ErrorReply, Joined, Ok, Rejoined
-from robocup_bridge.server.guest import MAX_COMMAND_BYTES, Guest
+from robocup_bridge.server.guest import Guest
 from robocup_bridge.server.monitor import PROTOCOLS, Monitor
 from robocup_bridge.server.parameters import parameters
 from robocup_bridge.server.seat import Seat

@@ -3,8 +3,7 @@
 import abc
 
 from robocup_bridge.address import Port, listen
-
-MAX_COMMAND_BYTES = 8192  # As on rcssserver, the rest of a longer datagram is dropped.
+from robocup_bridge.protocol.commands import MAX_COMMAND_BYTES
 
 
 class Guest(abc.ABC):

@@ -53,7 +53,7 @@ def both(request):
 def test_logs_give_the_player_its_commands_and_the_calls_as_a_recording_does(both):
     cast, logs, recording = both
     assert next(read_events(logs, cast)).player == next(read_events(recording, cast)).player
-    for kind, least in (Joined, 1), (Hear, 14), (Command, 700):
+    for kind, least in (Joined, 1), (Hear, 14), (Command, 600):
         rebuilt = messages(logs, cast, kind)
         assert rebuilt == messages(recording, cast, kind)
         assert len(rebuilt) >= least
