@@ -4,7 +4,7 @@ import json
 import signal
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Union
+from typing import Annotated, Any, Union, cast
 
 import tyro
 
@@ -55,8 +55,8 @@ def _parse(arguments: Sequence[str] | None) -> Command:
 
 
 def _one_of(commands: Mapping[str, type]) -> Any:
-    choices = map(_subcommand, commands, commands.values())
-    return Union[(*choices, tyro.conf.Suppress[None])]
+    choices = [*map(_subcommand, commands, commands.values()), cast(Any, tyro.conf.Suppress)[None]]
+    return Union[tuple(choices)]
 
 
 def _subcommand(name: str, choice: Any, description: str | None = None) -> Any:
