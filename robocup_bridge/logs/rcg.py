@@ -71,7 +71,8 @@ def _require_text_version(path: Path, heading: bytes) -> None:
 
 def _warn_of_other_senses(path: Path, settings: bytes) -> None:
     told = {name: float(value) for name, value in _SETTING.findall(settings)}
-    if odd := [name for name, usual in _ASSUMED.items() if told.get(name, usual) != usual]:
+    strays = {name: abs(told.get(name, usual) - usual) for name, usual in _ASSUMED.items()}
+    if odd := [name for name, stray in strays.items() if stray > 1e-4]:
         _logger.warning(
             "%s was played with an unusual %s. Views are rebuilt under the usual settings.",
             path,

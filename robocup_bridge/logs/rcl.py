@@ -8,6 +8,7 @@ from typing import NamedTuple
 from robocup_bridge.errors import RecordingError
 from robocup_bridge.lines import read_lines
 
+_MOST_ENTRIES = 500  # On one page, which bounds the memory. A cycle has about 22.
 _STAMP = re.compile(rb"(\d{1,9})(?:,(\d{1,9}))?")
 _ENTRY = re.compile(rb"Recv (\S{1,32})_(\d\d?): |\(referee (\w{1,64})\)")
 
@@ -29,18 +30,19 @@ class Page(NamedTuple):
 
 
 def read_pages(path: Path) -> Iterator[Page]:
-    page, stamp = None, b""
+    page, stamp, entries = None, b"", 0
     for _, line in read_lines(path):
         its_stamp, _, rest = line.partition(b"\t")
         if not (entry := _ENTRY.match(rest)):
             continue
-        if not page or its_stamp != stamp:
+        if not page or its_stamp != stamp or entries == _MOST_ENTRIES:
             if not (clock := _STAMP.fullmatch(its_stamp)):
                 continue
             if page:
                 yield page
             page = Page(int(clock[1]), int(clock[2]) if clock[2] else None, [], [], [])
-            stamp = its_stamp
+            stamp, entries = its_stamp, 0
+        entries += 1
         team, number, call = entry.groups()
         if call:
             (page.late_calls if page.sent else page.early_calls).append(call.decode())

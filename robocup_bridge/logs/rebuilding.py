@@ -13,7 +13,7 @@ from robocup_bridge.logs.rcl import read_pages
 from robocup_bridge.logs.stage import Stage
 from robocup_bridge.percept import MAX_PLAYERS, SIDES
 from robocup_bridge.play_modes import read_call
-from robocup_bridge.protocol.commands import ChangeView, Command, Init, SynchSee
+from robocup_bridge.protocol.commands import ChangeView, Command, Init, Reconnect, SynchSee
 from robocup_bridge.protocol.replies import Hear, Joined
 from robocup_bridge.traffic import Cast, Event, Player, commands_in, seated, shirt_name
 
@@ -48,9 +48,9 @@ class _Match:
     def play(self, cycle: Cycle) -> list[Event]:
         self._ms += cycle.steps * CYCLE_MS
         page, players, ms = cycle.page, self._players, self._ms
-        events = self._calls(page.time, page.early_calls, ms)
         if not cycle.steps:
-            return events
+            return self._calls(page.time, page.early_calls, ms + CYCLE_MS)
+        events = self._calls(page.time, page.early_calls, ms)
         late_views = []
         if self._stage_cycle(cycle):
             if self._feels_body:
@@ -83,21 +83,17 @@ class _Match:
         ms = self._ms + _COMMAND_MS
         for team, number, text in cycle.page.sent:
             index = self.indices.get((team, number))
-            player = None if index is None else self._players.get(index)
-            if index is not None and not player:
-                continue
             try:
-                commands = commands_in(text)
+                if index is None:
+                    yield from self._seat(cycle, team, number, commands_in(text))
+                elif player := self._players.get(index):
+                    for command in commands_in(text):
+                        if isinstance(command, (ChangeView, SynchSee)):
+                            self._stage.set_view(index, command)
+                        is_back = isinstance(command, Reconnect)
+                        yield self._joined(player) if is_back else Event(ms, player, command)
             except ProtocolError:
                 self.malformed += 1
-                continue
-            if index is None or not player:
-                yield from self._seat(cycle, team, number, commands)
-                continue
-            for command in commands:
-                if isinstance(command, ChangeView | SynchSee):
-                    self._stage.set_view(index, command)
-                yield Event(ms, player, command)
 
     def _seat(self, cycle: Cycle, team: bytes, number: int, sent: list[Command]) -> Iterator[Event]:
         match sent:
@@ -107,4 +103,7 @@ class _Match:
                 index = self.indices[team, number] = self._stage.join(player)
                 if player in self._cast:
                     self._players[index] = player
-                    yield Event(self._ms + _COMMAND_MS, player, Joined(side, number, self._mode))
+                    yield self._joined(player)
+
+    def _joined(self, player: Player) -> Event:
+        return Event(self._ms + _COMMAND_MS, player, Joined(player.side, player.number, self._mode))

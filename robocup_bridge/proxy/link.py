@@ -15,7 +15,8 @@ from selectors import EVENT_READ, BaseSelector
 from robocup_bridge.address import Port, listen
 from robocup_bridge.protocol.codec import MAX_DATAGRAM_BYTES
 from robocup_bridge.proxy.doors import Door
-from robocup_bridge.proxy.tape import Tape, Track
+from robocup_bridge.proxy.tape import Tape
+from robocup_bridge.proxy.track import Track
 from robocup_bridge.recording import Direction
 
 _REQUEST = re.compile(rb"\s*\(\s*(?:init|reconnect|dispinit)")

@@ -1,6 +1,5 @@
-"""Writing what passes the proxy: a file for each client, whole at any moment."""
+"""Writing what passes the proxy: a track for each client."""
 
-import gzip
 import logging
 import re
 import threading
@@ -9,34 +8,13 @@ from collections import defaultdict, deque
 from pathlib import Path
 
 from robocup_bridge.errors import RecordingError
-from robocup_bridge.recording import HEADING, Datagram, Direction, as_line
+from robocup_bridge.proxy.track import Track, name_client
+from robocup_bridge.recording import Direction
 
 _PERIOD_S, _MOST_DELAY_S = 0.4, 0.2  # Together, about the most that a kill loses.
 _LULL_S = 0.002
-_SEATED = re.compile(rb"\((init|reconnect) ([lr]) (\d\d?\b)?")
-_NUMBER_WANTED = re.compile(rb" (\d\d?) *\)")
 _MATCH = re.compile(r"match([0-9]+)")
-_SIDES = {b"l": "left", b"r": "right"}
 _logger = logging.getLogger(__name__)
-
-
-class Track:
-    """One client's file."""
-
-    def __init__(self, who: str, path: Path) -> None:
-        self.who, self.path, self.written = who, path, 0
-        self._has_failed = False
-
-    def write(self, passed: list[tuple[float, Direction, bytes]]) -> None:
-        """Append datagrams as a gzip member of their own, which leaves the file whole."""
-        if self._has_failed:  # Nothing could be read after a member that was cut short.
-            return
-        lines = [as_line(Datagram(ms, self.who, way, _trimmed(data))) for ms, way, data in passed]
-        member = gzip.compress("".join(lines if self.written else [HEADING, *lines]).encode(), 3)
-        self._has_failed = True
-        with self.path.open("ab" if self.written else "xb") as file:
-            file.write(member)
-        self._has_failed, self.written = False, self.written + len(lines)
 
 
 class Tape:
@@ -55,20 +33,21 @@ class Tape:
         self._waiting: deque[tuple[Track, Direction, bytes, float]] = deque()
         self._failure: OSError | None = None
         self._is_ending = threading.Event()
-        self._writer = threading.Thread(target=self._write_all)
+        self._writer = threading.Thread(target=self._write_all, daemon=True)
         self._writer.start()
 
     def track(self, role: str, request: bytes, answer: bytes, asked_s: float) -> Track | None:
         """Begin to record a client that the server has seated. Monitors are not recorded."""
         if b"(dispinit" in request:
             return None
-        who, is_new_shirt = _name(role, request, answer)
-        if is_new_shirt and self._path(who) in self.tracks:
-            self._match += 1
-        path = self._path(who)
-        track = self.tracks.setdefault(path, Track(who, path))
+        who, is_new_shirt = name_client(role, request, answer)
+        if is_new_shirt or self._path(who) not in self.tracks:
+            while not _reserve(self._path(who)):
+                self._match += 1
+            self.tracks[self._path(who)] = Track(who, self._path(who))
+        track = self.tracks[self._path(who)]
         self.add(track, "send", request, asked_s)
-        _logger.info("Recording %s", path)
+        _logger.info("Recording %s", track.path)
         return track
 
     def add(self, track: Track, direction: Direction, data: bytes, time_s: float) -> None:
@@ -111,18 +90,10 @@ class Tape:
             time.sleep(_LULL_S)
 
 
-def _trimmed(data: bytes) -> bytes:
-    """Krislet pads its commands to 4,096 bytes."""
-    is_padded = data.startswith(b"(") and data.endswith(b"\0\0")
-    return data.rstrip(b"\0") + b"\0" if is_padded else data
-
-
-def _name(role: str, request: bytes, answer: bytes) -> tuple[str, bool]:
-    """What to call a client, and whether it is a player who has joined for the first time."""
-    if seated := _SEATED.match(answer):
-        verb, side, number = seated.groups()
-        if role == "coach":
-            return f"coach_{_SIDES[side]}", False
-        if number := number or b"".join(_NUMBER_WANTED.findall(request)[:1]):
-            return f"{_SIDES[side]}{int(number)}", verb == b"init"
-    return role, False
+def _reserve(path: Path) -> bool:
+    """False if the name is taken, by an earlier match or by another proxy."""
+    try:
+        path.touch(exist_ok=False)
+    except OSError as error:  # The writer will meet any other error, and report it.
+        return not isinstance(error, FileExistsError)
+    return True

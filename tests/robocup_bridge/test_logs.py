@@ -103,6 +103,11 @@ def test_out_of_step_a_command_follows_the_view_of_the_cycle_before(tmp_path):
     assert np.mean(ages) > 0.7
 
 
+def test_a_player_joins_again_by_reconnecting(tmp_path):
+    rcl = RCL.replace(b"\n38,0\t", b"\n38,0\tRecv Red_6: (reconnect Red 6)\n38,0\t", 1)
+    assert messages(save(tmp_path, rcl=rcl), kind=Joined)[1:] == [Joined("l", 6, "free_kick_l")]
+
+
 def as_version(version):
     rcg = re.sub(rb" \(fp [^)]*\)", b"", RCG).replace(b"ULG6", b"ULG%d" % version)
     rcg = re.sub(rb"(\(c(?: \d+){11}) \d+", rb"\1", rcg)

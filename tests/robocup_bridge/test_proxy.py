@@ -138,6 +138,13 @@ def test_later_matches_take_new_names(network, tmp_path):
     assert (tmp_path / names[0]).read_text() == "mine"
 
 
+def test_two_proxies_can_share_a_folder(network, tmp_path):
+    with network.proxy(tmp_path) as one, network.proxy(tmp_path) as two:
+        network.join(one)
+        network.join(two)
+    assert [len(datagrams) for datagrams in recorded(tmp_path).values()] == [2, 2]
+
+
 def test_strangers_neither_steer_a_player_nor_push_it_out(network, tmp_path):
     with network.proxy(tmp_path) as port:
         client, seat = network.join(port)
