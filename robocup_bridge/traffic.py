@@ -59,12 +59,14 @@ def commands_in(text: bytes) -> list[Command]:
     >>> commands_in(b'(turn 5)(say "(dash 9")(turn_neck -5)(done)')
     [Turn(moment=5.0), TurnNeck(moment=-5.0)]
     """
-    return list(filter(None, map(_command, sexpr.split(text[:MAX_COMMAND_BYTES]))))
+    return [
+        command
+        for expression in sexpr.split(text[:MAX_COMMAND_BYTES])
+        if not expression.startswith(_UNNEEDED) and (command := _command(expression))
+    ]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def _command(expression: bytes) -> Command | None:
-    if expression.startswith(_UNNEEDED):
-        return None
     message = parse(expression)
     return message if isinstance(message, Command) else None

@@ -1,4 +1,4 @@
-"""The text log: each datagram that the server received, and the referee's calls."""
+"""The text log: what each player sent, and the referee's calls. Coaches are left out."""
 
 import re
 from collections.abc import Iterator
@@ -10,13 +10,7 @@ from robocup_bridge.lines import read_lines
 
 _MOST_ENTRIES = 500  # On one page, which bounds the memory. A cycle has about 22.
 _STAMP = re.compile(rb"(\d{1,9})(?:,(\d{1,9}))?")
-_ENTRY = re.compile(rb"Recv (\S{1,32})_(\d\d?): |\(referee (\w{1,64})\)")
-
-
-class Sent(NamedTuple):
-    team: bytes
-    number: int
-    text: bytes
+_ENTRY = re.compile(rb"Recv (\S{1,35}(?<=\d)): |\(referee (\w{1,64})\)")
 
 
 class Page(NamedTuple):
@@ -25,7 +19,7 @@ class Page(NamedTuple):
     time: int
     stoppage: int | None  # Servers before version 13 do not tell it.
     early_calls: list[str]  # Made as the cycle began.
-    sent: list[Sent]  # By players. Coaches' and the trainer's are left out.
+    sent: list[tuple[bytes, bytes]]  # Each player's name, such as Team_7, and its text.
     late_calls: list[str]  # Made in answer to a command, such as play_on after a kick.
 
 
@@ -43,11 +37,11 @@ def read_pages(path: Path) -> Iterator[Page]:
             page = Page(int(clock[1]), int(clock[2]) if clock[2] else None, [], [], [])
             stamp, entries = its_stamp, 0
         entries += 1
-        team, number, call = entry.groups()
+        sender, call = entry.groups()
         if call:
             (page.late_calls if page.sent else page.early_calls).append(call.decode())
         else:
-            page.sent.append(Sent(team, int(number), rest[entry.end() :]))
+            page.sent.append((sender, rest[entry.end() :]))
     if not page:
         raise RecordingError(f"{path} holds no player's command. Is it the server's text log?")
     yield page

@@ -38,7 +38,7 @@ def read_logs(path: Path, cast: Cast, body: bool) -> Iterator[Event]:
 
 class _Match:
     def __init__(self, cast: Cast, body: bool) -> None:
-        self.indices: dict[tuple[bytes, int], int] = {}  # Of all who have joined, by their shirts.
+        self.indices: dict[bytes, int] = {}  # Of all who have joined, by their names in the log.
         self.malformed = 0
         self._cast, self._feels_body = cast, body
         self._stage = Stage()
@@ -79,31 +79,37 @@ class _Match:
         heard = [Hear(time, "referee", call) for call in calls]
         return [Event(ms, player, call) for call in heard for player in self._players.values()]
 
-    def _commands(self, cycle: Cycle) -> Iterator[Event]:
-        ms = self._ms + _COMMAND_MS
-        for team, number, text in cycle.page.sent:
-            index = self.indices.get((team, number))
+    def _commands(self, cycle: Cycle) -> list[Event]:
+        events, ms = [], self._ms + _COMMAND_MS
+        for name, text in cycle.page.sent:
+            index = self.indices.get(name)
             try:
                 if index is None:
-                    yield from self._seat(cycle, team, number, commands_in(text))
+                    events += self._seat(name, commands_in(text), cycle.teams)
                 elif player := self._players.get(index):
                     for command in commands_in(text):
                         if isinstance(command, (ChangeView, SynchSee)):
                             self._stage.set_view(index, command)
-                        is_back = isinstance(command, Reconnect)
-                        yield self._joined(player) if is_back else Event(ms, player, command)
+                        elif isinstance(command, Reconnect):
+                            events.append(self._joined(player))
+                            break
+                        events.append(Event(ms, player, command))
             except ProtocolError:
                 self.malformed += 1
+        return events
 
-    def _seat(self, cycle: Cycle, team: bytes, number: int, sent: list[Command]) -> Iterator[Event]:
+    def _seat(self, name: bytes, sent: list[Command], teams: tuple[bytes, ...]) -> list[Event]:
+        team, _, shirt = name.rpartition(b"_")
+        number = int(shirt) if shirt.isdigit() else 0
         match sent:
-            case [Init() as request] if team in cycle.teams and 1 <= number <= MAX_PLAYERS:
-                side = SIDES[cycle.teams.index(team)]
+            case [Init() as request] if team in teams and 1 <= number <= MAX_PLAYERS:
+                side = SIDES[teams.index(team)]
                 player = seated(shirt_name(side, number), side, number, request)
-                index = self.indices[team, number] = self._stage.join(player)
+                index = self.indices[name] = self._stage.join(player)
                 if player in self._cast:
                     self._players[index] = player
-                    yield self._joined(player)
+                    return [self._joined(player)]
+        return []
 
     def _joined(self, player: Player) -> Event:
         return Event(self._ms + _COMMAND_MS, player, Joined(player.side, player.number, self._mode))

@@ -98,7 +98,7 @@ class Foul(NamedTuple):
         return group("foul", group("charged", self.charged_for), group("card", self.card))
 
 
-@dataclass(frozen=True)
+@dataclass  # A frozen one takes five times as long to make, and a match has 150,000.
 class SenseBody(Message):
     """Timers count cycles. A field is None where the protocol version lacks it."""
 

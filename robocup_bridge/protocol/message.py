@@ -1,7 +1,7 @@
 """The base of every message, in either direction."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import cache, partial
 from typing import Any, ClassVar, Literal, Self, cast, get_args, get_origin
 
@@ -13,9 +13,8 @@ SHORT_NAMES_VERSION = 6  # From here on `(ball)` is `(b)`.
 QUOTES_VERSION = 7  # From here on team names and speech are quoted.
 
 
-@dataclass(frozen=True)
 class Message:
-    """Something that a player or the server says.
+    """Something that a player or the server says. Each kind is a dataclass.
 
     A message whose fields are its arguments, in order, needs only a `head`. Others override
     `read` and `write`, which raise ValueError for what does not fit.

@@ -1,6 +1,7 @@
 """The loop that passes datagrams on, and the list of clients."""
 
 import contextlib
+import gc
 import logging
 import os
 import time
@@ -66,13 +67,16 @@ class Proxy:
 
     def run(self, is_over: Callable[[], bool] = lambda: False) -> None:
         """Go on, from match to match, until `is_over` or an interruption."""
-        select = self._selector.select
-        while not is_over():
-            ready = select(_TICK_S)
-            for key, _ in ready:
-                key.data()
-            if not (ready or self._has_warned or self._tape.tracks):
-                self._warn_of_silence()
+        gc.freeze()  # To go through all that is imported, a collection would take 15 ms.
+        try:
+            while not is_over():
+                ready = self._selector.select(_TICK_S)
+                for key, _ in ready:
+                    key.data()
+                if not (ready or self._has_warned or self._tape.tracks):
+                    self._warn_of_silence()
+        finally:
+            gc.unfreeze()
 
     def __enter__(self) -> Self:
         return self
