@@ -45,11 +45,11 @@ class Link:
 
     def knock(self, data: bytes) -> None:
         """Pass on what came to the door. Clients of old protocols send everything there."""
-        with contextlib.suppress(OSError):
-            self._back.sendto(data, self._door.server)
         if _REQUEST.match(data):
             self._request = data
         self._note("send", data)
+        with contextlib.suppress(OSError):
+            self._back.sendto(data, self._door.server)
 
     def close(self) -> None:
         if not self.is_closed:
@@ -60,24 +60,24 @@ class Link:
     def _from_client(self, front: socket.socket, seat: Port) -> None:
         try:
             data = front.recv(MAX_DATAGRAM_BYTES)
-            self._back.sendto(data, seat)
             self._note("send", data)
+            self._back.sendto(data, seat)
         except OSError as error:
             self._suffer(error)
 
     def _from_server(self) -> None:
         try:
             data, sender = self._back.recvfrom(MAX_DATAGRAM_BYTES)
-            if sender == self.seat and self._front:
-                self._front.send(data)
-                self._request = b""
-            elif self._is_the_door(sender):
+            if sender != self.seat and self._is_the_door(sender):
+                self._note("recv", data)
                 self._door.socket.sendto(data, self._client)
-            elif self._request:
+                return
+            if sender != self.seat and self._request:
                 self._take_seat(sender, data)
-            else:
-                return  # It is a stranger's.
-            self._note("recv", data)
+            if sender == self.seat and self._front:  # Anything else is a stranger's.
+                self._request = b""
+                self._note("recv", data)
+                self._front.send(data)
         except OSError as error:
             self._suffer(error)
 
@@ -91,11 +91,10 @@ class Link:
         self._drop(self._front)
         self._selector.register(front, EVENT_READ, partial(self._from_client, front, seat))
         self._front, self.seat = front, seat
-        front.send(answer)
         self._track = self._tape.track(self._door.role, self._request, answer, self.active_s)
-        self._request = b""
 
     def _note(self, direction: Direction, data: bytes) -> None:
+        """This comes before the sending, so that an interruption loses nothing that passed."""
         self.active_s = time.monotonic()
         if self._track:
             self._tape.add(self._track, direction, data, self.active_s)
