@@ -8,37 +8,33 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from robocup_bridge.percept import Record
-from robocup_bridge.protocol.commands import Catch, Dash, Kick, Move, Turn, ViewWidth
+from robocup_bridge.protocol.commands import BodyCommand, ChangeView, Command, TurnNeck, ViewWidth
 
 Actions: TypeAlias = NDArray[np.void]
 """An array of `ACTION`, with a row for each player. A row of zeros does nothing."""
-Deed: TypeAlias = Dash | Turn | Kick | Move | Catch
-"""The commands of which a player gets one a cycle."""
 
 VIEW_WIDTHS: tuple[ViewWidth, ...] = get_args(ViewWidth)
 
 
 class Verb(IntEnum):
-    NONE = 0
-    DASH = 1
-    TURN = 2
-    KICK = 3
-    MOVE = 4
-    CATCH = 5
+    """Names for the places in `BodyCommand`, which count from 1."""
+
+    NONE, DASH, TURN, KICK, MOVE, CATCH, TACKLE = range(7)
 
 
 ACTION = np.dtype(
     [
         ("verb", np.int8),
-        ("first", np.float64),  # The command's arguments, in the protocol's order.
+        ("first", np.float64),  # The command's numbers, in the protocol's order.
         ("second", np.float64),
         ("turn_neck", np.float64),
+        ("view_width", np.int8),  # A place in `VIEW_WIDTHS`, from 1. With 0 the view stays.
     ],
     align=True,
 )
 
-_DEEDS = {Verb[kind.head.upper()]: kind for kind in get_args(Deed)}
-_VERBS = {kind: verb for verb, kind in _DEEDS.items()}
+_KINDS = dict(enumerate(get_args(BodyCommand), 1))
+_VERBS = {kind: verb for verb, kind in _KINDS.items()}
 
 
 @register_jitable
@@ -46,23 +42,35 @@ def order(action: Record, verb: int, first: float, second: float) -> None:
     action.verb, action.first, action.second = verb, first, second
 
 
-def as_action(command: Deed, turn_neck: float = 0.0) -> tuple[int, float, float, float]:
-    """What to assign to a row of `ACTION`.
+def as_action(*commands: Command | None) -> tuple[int, float, float, float, int]:
+    """What to assign to a row of `ACTION`. A command that has no place in one is left out.
 
-    >>> as_action(Kick(100, -20))
-    (<Verb.KICK: 3>, 100, -20, 0.0)
+    >>> from robocup_bridge import Kick
+    >>> as_action(Kick(100, -20), ChangeView("narrow"))
+    (3, 100, -20, 0.0, 1)
     """
-    first, second, *_ = *vars(command).values(), None
-    return _VERBS[type(command)], first, second or 0.0, turn_neck
+    verb, first, second, turn_neck, view = 0, 0.0, 0.0, 0.0, 0
+    for command in commands:
+        if isinstance(command, TurnNeck):
+            turn_neck = command.moment
+        elif isinstance(command, ChangeView):
+            view = VIEW_WIDTHS.index(command.width) + 1
+        elif type(command) in _VERBS:
+            numbers = (value or 0.0 for value in vars(command).values() if type(value) is not str)
+            verb, first, second, *_ = _VERBS[type(command)], *numbers, 0.0, 0.0
+    return verb, first, second, turn_neck, view
 
 
-def as_command(action: np.void) -> Deed | None:
-    """The command in a row of `ACTION`, with its numbers rounded as they are sent."""
-    verb, first, second, _ = action.item()
-    if verb == Verb.NONE:
-        return None
-    stated = 1 if verb in (Verb.TURN, Verb.CATCH) or (verb == Verb.DASH and not second) else 2
-    command: Deed = _DEEDS[Verb(verb)](
-        *(round(value, 2) + 0.0 for value in (first, second)[:stated])
-    )
-    return command
+def as_commands(action: np.void) -> list[Command]:
+    """The commands in a row of `ACTION`, with their numbers rounded as they are sent."""
+    verb, *numbers, view = action.item()
+    first, second, turn_neck = (round(value, 2) + 0.0 for value in numbers)
+    commands: list[Command] = []
+    if verb != Verb.NONE:
+        has_second = verb in (Verb.KICK, Verb.MOVE) or second
+        commands.append(_KINDS[verb](first, second) if has_second else _KINDS[verb](first))
+    if turn_neck:
+        commands.append(TurnNeck(turn_neck))
+    if view:
+        commands.append(ChangeView(VIEW_WIDTHS[view - 1]))
+    return commands

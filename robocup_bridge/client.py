@@ -11,14 +11,13 @@ import numpy as np
 from robocup_bridge.actions import ACTION
 from robocup_bridge.address import Address
 from robocup_bridge.connection import Connection
-from robocup_bridge.errors import ServerError
-from robocup_bridge.percept import SENSES, require_team_size
+from robocup_bridge.errors import MatchError, ServerError
+from robocup_bridge.percept import MAX_PLAYERS, SENSES, require_team_size
 from robocup_bridge.player import AnyPolicy, make_team, opened
 from robocup_bridge.protocol import parse
 from robocup_bridge.protocol.commands import AskScore, Done
 from robocup_bridge.protocol.replies import Joined
 from robocup_bridge.squad import MatchState, Squad
-from robocup_bridge.team import Team
 
 _STRAGGLERS_S = 0.035  # How long the rest of a cycle's messages are waited for.
 _NUDGE_S = 0.25  # A synchronous server that is silent for so long may have missed a `done`.
@@ -30,6 +29,8 @@ def play(
     team: str = "playsense",
     players: int = 5,
     *,
+    number: int | None = None,
+    goalie: bool = False,
     seed: int = 0,
     patience_s: float = 3.0,
     on_step: Callable[[MatchState], None] | None = None,
@@ -43,6 +44,10 @@ def play(
         server: HOST or HOST:PORT.
         team: The team's name. The first team to join a server plays on the left.
         players: How many to field, 1 to 11.
+        number: The number whose part the first player plays, and the others count on from. By
+            default each plays that of its shirt. The server gives shirts in the order of joining.
+        goalie: Whether the first player joins as the goalie. So does one with the number of the
+            goalie that the policy learned from.
         seed: Fixes the places that "expert:krislet" takes.
         patience_s: How long the server may be silent before it is given up.
         on_step: Called whenever the clock or the play mode changes.
@@ -51,19 +56,30 @@ def play(
         ServerError: The server is absent, refuses a player, or goes away in mid-match.
     """
     require_team_size(players)
+    numbers = range(first := 1 if number is None else number, first + players)
+    if not 1 <= numbers[0] <= numbers[-1] <= MAX_PLAYERS:
+        raise MatchError(f"Numbers are 1 to {MAX_PLAYERS}, not {numbers[0]} to {numbers[-1]}.")
     address = Address.parse(server)
     _rehearse(policy := opened(policy), players)
-    deciders = make_team(policy, players, seed)
+    deciders = make_team(policy, players, seed + first - 1)
+    keeper = first if goalie else deciders.habits.goalie
 
     with contextlib.ExitStack() as stack:
         selector = stack.enter_context(selectors.DefaultSelector())
         connections: list[Connection] = []
         for row in range(players):
             others_tell = row < players - 1 or any(each.joined for each in connections)
-            connections.append(_join(address, deciders, team, patience_s, others_tell))
+            greeting = deciders.habits.greeting(team, numbers[row] == keeper)
+            connections.append(Connection(address, greeting, patience_s, others_tell))
             stack.callback(connections[row].close)
+            for request in (*deciders.habits.requests(), AskScore()):
+                connections[row].send(request)
             selector.register(connections[row], selectors.EVENT_READ, row)
-        squad = Squad(deciders, team, _seats(connections))
+        seats = _seats(connections)
+        if number is not None:
+            seats = [replace(seat, number=part) for seat, part in zip(seats, numbers, strict=True)]
+        in_goal = seats[numbers.index(keeper)].number if keeper in numbers else 0
+        squad = Squad(deciders, team, seats, in_goal)
 
         reported = None
         while not squad.finished:
@@ -92,15 +108,6 @@ def _seats(connections: Sequence[Connection]) -> list[Joined]:
         connection.joined or replace(told, number=told.number + other - row)
         for other, connection in enumerate(connections)
     ]
-
-
-def _join(
-    address: Address, team: Team, name: str, patience_s: float, others_tell: bool
-) -> Connection:
-    connection = Connection(address, team.habits.greeting(name), patience_s, others_tell)
-    for request in (*team.habits.requests(), AskScore()):
-        connection.send(request)
-    return connection
 
 
 def _await_news(

@@ -119,7 +119,7 @@ class SoccerEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
         senses, actions = self.simulator.senses[:, 0], self.simulator.actions[:, 0]
         for side, team in self._teams.items():
             team.act(senses[side], actions[side])
-        actions[LEFT, self._row] = verb, first, second, 0.0
+        actions[LEFT, self._row] = verb, first, second, 0.0, 0
         self.simulator.step()
 
     def _observe(self) -> Observation:

@@ -27,6 +27,7 @@ class Habits:
     view_quality: ViewQuality = "high"
     synch_see: bool = False
     cycles_per_decision: int = 1
+    goalie: int = 0  # The number of the player who keeps goal, if any does.
 
     def __post_init__(self) -> None:
         if not (
@@ -34,6 +35,7 @@ class Habits:
             and self.view_quality in get_args(ViewQuality)
             and self.protocol >= 1
             and self.cycles_per_decision >= 1
+            and self.goalie >= 0
         ):
             widths = ", ".join(get_args(ViewWidth))
             raise ValueError(f"no player can have {self}: a view's width is one of {widths}")
@@ -42,9 +44,9 @@ class Habits:
     def views_in_step(self) -> bool:
         return self.synch_see or self.protocol >= SYNCH_SEE_VERSION
 
-    def greeting(self, team: str) -> Init:
+    def greeting(self, team: str, goalie: bool = False) -> Init:
         """The command with which to join a team."""
-        return Init(team, None if self.protocol == UNSTATED_VERSION else self.protocol)
+        return Init(team, None if self.protocol == UNSTATED_VERSION else self.protocol, goalie)
 
     def requests(self) -> list[Command]:
         """The commands that set up the view, once joined."""

@@ -2,6 +2,7 @@
 
 import math
 
+from robocup_bridge.actions import VIEW_WIDTHS
 from robocup_bridge.habits import CYCLE_MS
 from robocup_bridge.percept import MAX_OBJECTS, NEITHER, SIDES, Senses, Side
 from robocup_bridge.play_modes import Mode, is_restart, is_stoppage, read_call
@@ -79,7 +80,15 @@ class Listener:
     Cycles are counted by `sense_body`, because the match clock stands still before a kick-off.
     """
 
-    def __init__(self, senses: Senses, board: Scoreboard, side: Side, team: str, number: int):
+    def __init__(
+        self,
+        senses: Senses,
+        board: Scoreboard,
+        side: Side,
+        team: str,
+        number: int,
+        goalie: bool = False,
+    ):
         if side not in SIDES:
             raise ValueError(f"A side is 'l' or 'r', not {side!r}.")
         self.board = board
@@ -88,6 +97,7 @@ class Listener:
         self._row = row = senses[0]
         row["team"], row["side"], row["number"] = team.encode(), self._side, number % 100
         row["cycle"], row["stamina"], row["effort"] = 1, STAMINA_MAX, 1.0
+        row["goalie"], row["view_width"] = goalie, VIEW_WIDTHS.index("normal")
         self._time = self._view_time = self._still_cycles = 0
         self._body_ms = -math.inf
         self._is_counted = False  # Whether a `see` began this cycle, ahead of its `sense_body`.
@@ -136,6 +146,8 @@ class Listener:
         row["stamina"], row["effort"] = body.stamina.level, body.stamina.effort
         row["speed"], row["speed_direction"] = body.speed.magnitude, body.speed.direction or 0.0
         row["neck"] = body.head_angle or 0.0
+        row["view_width"] = VIEW_WIDTHS.index(body.view.width)
+        row["tackling"] = body.tackling.expires_in % 100 if body.tackling else 0
 
     def _begin_cycle(self, time: int) -> None:
         self._still_cycles = self._still_cycles + 1 if time == self._time else 0

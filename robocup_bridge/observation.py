@@ -9,7 +9,15 @@ from numpy.typing import NDArray
 from onnx_policy import TensorSpec
 from robocup_bridge.percept import MAX_PLAYERS, Senses
 from robocup_bridge.play_modes import Mode, is_restart, is_stoppage
+from robocup_bridge.recollection import Recollections
 from robocup_bridge.simulator.rules import MAXNECKANG, STAMINA_MAX
+from robocup_bridge.sketches import (
+    POISE_FEATURES,
+    SKETCH_NAMES,
+    SKETCH_SIZE,
+    describe_poise,
+    sketch,
+)
 from robocup_bridge.vectors import polar
 from robocup_bridge.views import SIZE, VIEW_NAMES, render_senses
 
@@ -23,9 +31,15 @@ BODY_FEATURES = (
 )
 """What a player senses of itself. Each is from -1 to 1."""
 
+POISE = "poise"
+RECOLLECTED = (*SKETCH_NAMES, POISE)
+"""The inputs that are made from a recollection, and not from the latest view."""
+
 INPUTS = {
     **dict.fromkeys(VIEW_NAMES, TensorSpec((SIZE, SIZE, 3), np.dtype(np.uint8))),
     BODY: TensorSpec((len(BODY_FEATURES),), np.dtype(np.float32)),
+    **dict.fromkeys(SKETCH_NAMES, TensorSpec((SKETCH_SIZE, SKETCH_SIZE, 3), np.dtype(np.uint8))),
+    POISE: TensorSpec((len(POISE_FEATURES),), np.dtype(np.float32)),
 }
 
 _TOP_SPEED = 0.6  # As it is felt, after a cycle's decay.
@@ -37,13 +51,23 @@ _FELT = [
 
 
 def observe(senses: Senses, rows: Sequence[int], names: Container[str] = INPUTS) -> Observation:
-    """A batch of the inputs in `names`, with a row for each of `rows`."""
+    """A batch of the views and the body, if they are in `names`, with a row for each of `rows`."""
     observation: Observation = {}
     if any(name in names for name in VIEW_NAMES):
         observation.update(zip(VIEW_NAMES, render_senses(senses, rows), strict=True))
     if BODY in names:
         observation[BODY] = feel(senses, rows)
     return observation
+
+
+def recall(recollections: Recollections) -> Observation:
+    """A batch of the `RECOLLECTED` inputs."""
+    arrays = *sketch(recollections), describe_poise(recollections)
+    return dict(zip(RECOLLECTED, arrays, strict=True))
+
+
+def is_recollected(names: Container[str]) -> bool:
+    return any(name in names for name in RECOLLECTED)
 
 
 def feel(senses: Senses, rows: Sequence[int]) -> NDArray[np.float32]:

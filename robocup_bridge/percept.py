@@ -75,6 +75,7 @@ SENSES = np.dtype(
         ("team", "S32"),
         ("side", np.int8),  # LEFT or RIGHT.
         ("number", np.int8),
+        ("goalie", np.bool_),
         ("cycle", np.int32),  # Unlike the match clock, it also counts while play is stopped.
         ("time", np.int32),  # The match clock.
         ("mode", np.int8),  # A `play_modes.Mode`.
@@ -84,6 +85,8 @@ SENSES = np.dtype(
         ("speed", np.float32),  # Metres a cycle.
         ("speed_direction", np.float32),
         ("neck", np.float32),  # Clockwise from where the body faces.
+        ("tackling", np.int8),  # Cycles for which a tackle still keeps it from acting.
+        ("view_width", np.int8),  # An index into `actions.VIEW_WIDTHS`.
         ("view_cycle", np.int32),  # The cycle that `objects` shows. 0 before the first view.
         ("seen", np.int32),  # How many rows of `objects` are filled.
         ("objects", SEEN_OBJECT, (MAX_OBJECTS,)),

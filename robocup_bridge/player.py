@@ -9,15 +9,19 @@ import numpy as np
 
 from onnx_policy import Policy
 from robocup_bridge import experts
-from robocup_bridge.actions import ACTION, Actions, as_action
+from robocup_bridge.actions import ACTION, Actions, as_action, as_commands
 from robocup_bridge.errors import MatchError
 from robocup_bridge.listener import Listener, Scoreboard
-from robocup_bridge.observation import BODY, observe
+from robocup_bridge.observation import BODY, observe, recall
 from robocup_bridge.percept import SENSES, Senses, Side
+from robocup_bridge.play_modes import Mode, allows_moves
 from robocup_bridge.policy import SoccerPolicy
 from robocup_bridge.protocol import Message
-from robocup_bridge.protocol.commands import BodyCommand
+from robocup_bridge.protocol.commands import Batch, Catch, ChangeView, Command, Move, Turn
 from robocup_bridge.protocol.see import See
+from robocup_bridge.recollection import RECOLLECTION, recollect
+from robocup_bridge.repertoire import BODY_SLOT
+from robocup_bridge.simulator.rules import GOALIE_MAX_MOVES
 from robocup_bridge.team import Routines, Rows, Team
 
 AnyPolicy: TypeAlias = SoccerPolicy | Policy | str | os.PathLike[str]
@@ -49,42 +53,68 @@ class LearnedTeam(Team):
         super().__init__(size)
         self.policy = policy if isinstance(policy, SoccerPolicy) else SoccerPolicy(policy)
         self.habits = self.policy.habits
-        self.waits_after_turns = BODY not in self.policy.inputs
+        self.waits_after_turns = not (BODY in self.policy.inputs or self.policy.recollects)
+        self.changes_view = ChangeView.head in self.policy.repertoire
+        self.regroups = all(form.name != Move.head for form in self.policy.repertoire[BODY_SLOT])
+        self._recollections = np.zeros(size, RECOLLECTION)
+        self._unsent: dict[int, list[Command]] = {}
         self._players = [object() for _ in range(size)]
         weakref.finalize(self, self.policy.forget, self._players)
 
     def decide(self, senses: Senses, routines: Routines, rows: Rows) -> Actions:
-        return np.array(list(map(as_action, self.commands(senses, rows.tolist()))), ACTION)
-
-    def commands(self, senses: Senses, rows: list[int]) -> list[BodyCommand]:
-        commands, size = [], self.policy.batch_size
+        if self.policy.recollects:
+            recollect(self._recollections, senses, routines["previous"], rows)
+        chosen, size = {}, self.policy.batch_size
         for start in range(0, len(rows), size):
-            batch = rows[start : start + size]
+            batch = rows[start : start + size].tolist()
             observation = observe(senses, batch, self.policy.inputs)
-            players = [self._players[row] for row in batch]
-            commands += [best for best, *_ in self.policy.consider(observation, players)]
-        return commands
+            observation |= recall(self._recollections[batch]) if self.policy.recollects else {}
+            considered = self.policy.consider(observation, [self._players[row] for row in batch])
+            for row, slots in zip(batch, considered, strict=True):
+                barred = _barred(senses[row], self._recollections[row]["moves"])
+                chosen[row] = [best for slot in slots.values() if (best := slot.best(barred))]
+        self._unsent = chosen
+        return np.array([as_action(*commands) for commands in chosen.values()], ACTION)
+
+    def commands(self, actions: Actions) -> list[list[Command]]:
+        """The policy's own commands, which can say more than an action holds."""
+        unsent, self._unsent = self._unsent, {}
+        return [unsent.get(row) or as_commands(action) for row, action in enumerate(actions)]
+
+
+def _barred(player: np.void, moves: int) -> list[str]:
+    """The commands that the rules do not allow this player now."""
+    ours = player["mode_side"] == player["side"]
+    holds_ball = player["goalie"] and player["mode"] == Mode.FREE_KICK and ours
+    may_move = allows_moves(player["mode"]) or (holds_ball and moves < GOALIE_MAX_MOVES)
+    return [Move.head] * (not may_move) + [Catch.head] * (not player["goalie"])
 
 
 class LearnedPlayer:
     """One player, for a client of your own. It knows no socket.
 
-    For a policy that senses its body, such as `striker`, also pass the server's other messages to
-    `perceive`, and call `decide` once a cycle, with no `see` when there is no new one.
+    For a policy that senses its body, such as `striker` or a league team's clone, also pass the
+    server's other messages to `perceive`, and call `decide` once a cycle, with no `see` when there
+    is no new one.
     """
 
-    def __init__(self, policy: AnyPolicy, side: Side, team: str, number: int = 1) -> None:
+    def __init__(
+        self, policy: AnyPolicy, side: Side, team: str, number: int = 1, goalie: bool = False
+    ) -> None:
         self._team = LearnedTeam(policy, 1)
         self.policy = self._team.policy
         self._senses = np.zeros(1, SENSES)
-        self._listener = Listener(self._senses, Scoreboard(), side, team, number)
+        self._listener = Listener(self._senses, Scoreboard(), side, team, number, goalie)
 
     def perceive(self, message: Message) -> None:
         self._listener.perceive(message)
 
-    def decide(self, see: See | None = None) -> BodyCommand:
-        """The command to send after this `see`, or after the latest one."""
+    def decide(self, see: See | None = None) -> Command:
+        """What to send after this `see`, or after the latest one: a command, or a `Batch`."""
         if see is not None:
             self._listener.take_view(see)
         self._listener.note_mode()
-        return self._team.commands(self._senses, [0])[0]
+        routines = self._team.routines
+        routines["previous"] = self._team.decide(self._senses, routines, np.zeros(1, np.int64))
+        (commands,) = self._team.commands(routines["previous"])
+        return Batch.of(commands or [Turn(0)])  # That turn is how to say "nothing".

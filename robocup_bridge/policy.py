@@ -1,36 +1,46 @@
 """A policy file that plays soccer: what it must hold, and how its outputs become commands."""
 
 import os
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import asdict
-from typing import Any, TypeAlias, get_args
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from onnx_policy import Policy, PolicyError
 from robocup_bridge.habits import Habits
-from robocup_bridge.observation import INPUTS, Observation
+from robocup_bridge.observation import INPUTS, Observation, is_recollected
 from robocup_bridge.percept import MAX_PLAYERS
-from robocup_bridge.protocol.commands import BodyCommand
-from robocup_bridge.views import VIEWS_VERSION
-
-Options: TypeAlias = list[BodyCommand]
-"""Each command with the parameters that a policy would give it, the likeliest first."""
-
-_KINDS = {kind.head: kind for kind in get_args(BodyCommand)}
-_DECIMALS = 2
+from robocup_bridge.protocol.commands import Command
+from robocup_bridge.repertoire import BODY_SLOT, Form, Repertoire, output_prefix
+from robocup_bridge.views import VIEW_NAMES, VIEWS_VERSION
 
 
-def soccer_metadata(commands: Mapping[str, Sequence[str]], habits: Habits) -> dict[str, Any]:
-    """The metadata to export with a network.
+class Options(NamedTuple):
+    """What a policy makes of one slot: a chance and parameters for each form."""
 
-    `commands` gives the parameters' names for each command, in the order of the outputs.
-    """
+    forms: Sequence[Form]
+    chances: NDArray[np.floating]
+    values: NDArray[np.floating]
+
+    def best(self, barred: Collection[str] = (), only: str | None = None) -> Command | None:
+        """The likeliest command whose name is not `barred`, or that has the name `only`."""
+        ranking: list[int] = np.argsort(-self.chances, kind="stable").tolist()
+        for index in ranking:
+            if (form := self.forms[index]).name not in barred and only in (None, form.name):
+                return form.command(self.values[index].tolist())
+        return None
+
+
+def soccer_metadata(repertoire: Repertoire, habits: Habits) -> dict[str, Any]:
+    """The metadata to export with a network."""
+    entries = {slot: [form.entry() for form in forms] for slot, forms in repertoire.items()}
     return {
         "game": "soccer",
         "views_version": VIEWS_VERSION,
-        "commands": [{"name": name, "parameters": list(names)} for name, names in commands.items()],
+        "commands": entries.pop(BODY_SLOT),
+        "side_commands": entries,
         **asdict(habits),
     }
 
@@ -39,17 +49,18 @@ class SoccerPolicy:
     """A policy file, checked to fit the game. Any number of players can share one.
 
     Attributes:
-        commands: The names of its parameters, for each command that it can give.
+        repertoire: The forms of command that it chooses among, by slot.
         habits: The protocol version, view and rate of decisions that it learned from.
     """
 
     def __init__(self, policy: Policy | str | os.PathLike[str]) -> None:
         self._policy = policy if isinstance(policy, Policy) else Policy(policy)
         self._policy.require_game("soccer")
-        metadata = self._policy.metadata
+        metadata = {"side_commands": {}, "goalie": 0, **self._policy.metadata}
         try:
-            self.commands: dict[str, list[str]] = {
-                command["name"]: command["parameters"] for command in metadata["commands"]
+            entries = {BODY_SLOT: metadata["commands"], **metadata["side_commands"]}
+            self.repertoire: Repertoire = {
+                slot: list(map(Form.read, listed)) for slot, listed in entries.items()
             }
             self.habits = Habits(**{name: metadata[name] for name in asdict(Habits())})
             self._check_fit()
@@ -66,33 +77,36 @@ class SoccerPolicy:
 
     @property
     def batch_size(self) -> int:
-        """The most to decide at once. On a CPU, the pictures of more than two leave the cache."""
-        return 2 if self._policy.device == "cpu" else MAX_PLAYERS
+        """The most to decide at once. On a CPU, the views of more than two leave the cache."""
+        has_views = any(name in self.inputs for name in VIEW_NAMES)
+        return 2 if has_views and self._policy.device == "cpu" else MAX_PLAYERS
 
     @property
     def remembers(self) -> bool:
+        """Whether the network has a memory of its own."""
         return bool(self._policy.state)
 
-    def consider(self, observation: Observation, players: Sequence[Hashable]) -> list[Options]:
-        """One decision for each row of a batch. `players` says whose memory goes with each."""
+    @property
+    def recollects(self) -> bool:
+        """Whether it is shown a recollection."""
+        return is_recollected(self.inputs)
+
+    def consider(
+        self, observation: Observation, players: Sequence[Hashable]
+    ) -> list[dict[str, Options]]:
+        """Options by slot, for each row of a batch. `players` says whose memory goes with each."""
         outputs = self._policy(observation, players)
         return [
-            self._options(*row)
-            for row in zip(outputs["probabilities"], outputs["parameters"], strict=True)
+            {
+                slot: Options(forms, *(outputs[name][row] for name in _outputs_of(slot)))
+                for slot, forms in self.repertoire.items()
+            }
+            for row in range(len(players))
         ]
 
     def forget(self, players: Iterable[Hashable]) -> None:
         """Drop these players' memories."""
         self._policy.reset(players)
-
-    def _options(self, chances: NDArray[np.floating], values: NDArray[np.floating]) -> Options:
-        options = list(map(self._command, self.commands, values))
-        return [options[index] for index in np.argsort(-chances, kind="stable")]
-
-    def _command(self, name: str, values: NDArray[np.floating]) -> BodyCommand:
-        rounded = (round(value, _DECIMALS) + 0.0 for value in values.tolist())  # No -0.
-        command: BodyCommand = _KINDS[name](**dict(zip(self.commands[name], rounded, strict=False)))
-        return command
 
     def _check_fit(self) -> None:
         if self._policy.metadata["views_version"] != VIEWS_VERSION:
@@ -100,8 +114,16 @@ class SoccerPolicy:
         if not self._policy.inputs.items() <= INPUTS.items():
             offered = ", ".join(f"{name} as {spec}" for name, spec in INPUTS.items())
             raise ValueError(f"its inputs must be among {offered}")
-        count, width = self._policy.outputs["parameters"].shape
-        if count != len(self.commands) or self._policy.outputs["probabilities"].shape != (count,):
-            raise ValueError("its outputs do not have one row for each of its commands")
-        for name in self.commands:
-            self._command(name, np.zeros(width))
+        if self.recollects and any(name in self.inputs for name in VIEW_NAMES):
+            raise ValueError("it takes both the views and a recollection")
+        for slot, forms in self.repertoire.items():
+            chances, values = (self._policy.outputs[name].shape for name in _outputs_of(slot))
+            count, width = values
+            if count != len(forms) or chances != (count,):
+                raise ValueError("its outputs do not have one row for each of its commands")
+            if any(len(form.parameters) > width for form in forms):
+                raise ValueError("its outputs lack some of its commands' parameters")
+
+
+def _outputs_of(slot: str) -> tuple[str, str]:
+    return f"{output_prefix(slot)}probabilities", f"{output_prefix(slot)}parameters"

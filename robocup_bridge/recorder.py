@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator, Mapping
 
-from robocup_bridge.actions import as_command
+from robocup_bridge.actions import as_commands
 from robocup_bridge.habits import CYCLE_MS, Habits
 from robocup_bridge.percept import MAX_PLAYERS, SIDES
 from robocup_bridge.protocol import encode
@@ -35,7 +35,7 @@ def recording(
                     write(Datagram(start_ms + ms, _WHO[index], "recv", data))
             for side in sides:
                 for seat, action in enumerate(simulator.actions[side, 0]):
-                    if command := as_command(action):
+                    for command in as_commands(action):
                         who = _WHO[side * MAX_PLAYERS + seat]
                         write(Datagram(start_ms + _COMMAND_MS, who, "send", encode(command)))
 

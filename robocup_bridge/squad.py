@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from robocup_bridge.actions import ACTION, VIEW_WIDTHS, Verb, as_command
+from robocup_bridge.actions import ACTION, Verb
 from robocup_bridge.habits import CYCLE_MS, CYCLES_A_VIEW
 from robocup_bridge.listener import Listener, Scoreboard
 from robocup_bridge.percept import SENSES, Side
 from robocup_bridge.play_modes import Mode
 from robocup_bridge.protocol import Message
-from robocup_bridge.protocol.commands import AskScore, Command, Done
+from robocup_bridge.protocol.commands import AskScore, Batch, Command, Done
 from robocup_bridge.protocol.replies import ErrorReply, Joined, Think
 from robocup_bridge.team import Team
 
@@ -32,19 +32,26 @@ class MatchState(NamedTuple):
 
 
 class Squad:
-    """Players are known by their place in `seats`.
+    """Players are known by their place in `seats`. `goalie` is the number of the one in goal.
 
     Attributes:
         synchronous: Whether the server waits for the players, as its first `think` shows.
     """
 
-    def __init__(self, team: Team, name: str, seats: Sequence[Joined]) -> None:
+    def __init__(self, team: Team, name: str, seats: Sequence[Joined], goalie: int = 0) -> None:
         self.synchronous = False
         self._team, self._side = team, seats[0].side
         self._board = Scoreboard(seats[-1].play_mode)
         self._senses = np.zeros(len(seats), SENSES)
         self._listeners = [
-            Listener(self._senses[row : row + 1], self._board, seat.side, name, seat.number)
+            Listener(
+                self._senses[row : row + 1],
+                self._board,
+                seat.side,
+                name,
+                seat.number,
+                seat.number == goalie,
+            )
             for row, seat in enumerate(seats)
         ]
         self._errors: list[str] = []
@@ -73,7 +80,7 @@ class Squad:
         cycles, habits = self._senses["cycle"], self._team.habits
         begun = cycles > self._answered_cycles
         # A view that is out of step is not waited for: a late command costs more than an old view.
-        period = CYCLES_A_VIEW[VIEW_WIDTHS.index(habits.view_width)]
+        period = np.take(CYCLES_A_VIEW, self._senses["view_width"])
         expects_view = habits.views_in_step & (cycles - self._senses["view_cycle"] >= period)
         return bool(begun.any() and (expects_view | ~begun).any())
 
@@ -97,7 +104,9 @@ class Squad:
         if not self.synchronous and self._team.habits.cycles_per_decision > 1:
             self._keep_pace(actions["verb"] != Verb.NONE)
         commands: list[tuple[int, Command]] = [
-            (row, command) for row, action in enumerate(actions) if (command := as_command(action))
+            (row, Batch.of(given))
+            for row, given in enumerate(self._team.commands(actions))
+            if given
         ]
         commands += self._repeated_requests()
         commands += [(row, Done()) for row in sorted(self._thinking)]
@@ -122,6 +131,7 @@ class Squad:
         requests: list[tuple[int, Command]] = [
             (row, request)
             for row in np.flatnonzero(self._senses["cycle"] > self._answered_cycles).tolist()
+            if not self._team.changes_view
             if (body := self._listeners[row].body) and body.view.width != habits.view_width
             for request in habits.requests()
         ]

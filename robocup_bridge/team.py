@@ -7,11 +7,12 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from robocup_bridge.actions import ACTION, Actions, Verb, order
+from robocup_bridge.actions import ACTION, Actions, Verb, as_commands, order
 from robocup_bridge.errors import MatchError
 from robocup_bridge.habits import Habits
 from robocup_bridge.percept import Senses
 from robocup_bridge.play_modes import Mode, allows_moves
+from robocup_bridge.protocol.commands import Command
 
 Rows: TypeAlias = NDArray[np.int64]
 Routines: TypeAlias = NDArray[np.void]
@@ -21,6 +22,7 @@ KICK_OFF_PLACES = np.array(
     + [-22 + 24j, -36, -36 - 16j, -36 + 16j, -48]
 )
 """By shirt number. All are outside the centre circle, and any first few make a sound line-up."""
+_IN_GOAL = -50 + 0j
 
 ROUTINE = np.dtype(
     [
@@ -44,11 +46,13 @@ class Team(abc.ABC):
         regroups: Whether they take their places again after a goal and at half time.
         waits_after_turns: Whether they wait for a view that shows a turn. One who cannot tell an
             old view from a new one would make the same turn twice.
+        changes_view: Whether they choose their view's width as they play.
     """
 
     habits: Habits
     regroups = True
     waits_after_turns = False
+    changes_view = False
 
     def __init__(self, size: int) -> None:
         self.routines = np.zeros(size, ROUTINE)
@@ -70,6 +74,10 @@ class Team(abc.ABC):
     def decide(self, senses: Senses, routines: Routines, rows: Rows) -> Actions:
         """An action for each of `rows`."""
 
+    def commands(self, actions: Actions) -> list[list[Command]]:
+        """What each player is to send a server, for the actions that `act` has just filled in."""
+        return list(map(as_commands, actions))
+
 
 @njit(cache=True)
 def _begin_turns(
@@ -86,6 +94,7 @@ def _begin_turns(
         turned = routine.previous.verb in (Verb.TURN.value, Verb.MOVE.value)
         if may_move and not routine.placed:
             place = routine.place or KICK_OFF_PLACES[(player.number - 1) % len(KICK_OFF_PLACES)]
+            place = _IN_GOAL if player.goalie else place
             order(actions[row], Verb.MOVE.value, place.real, place.imag)
             order(routine.previous, Verb.MOVE.value, place.real, place.imag)
             routine.placed = True

@@ -34,7 +34,7 @@ COLOURS = (
 
 # A rim of grass round each disc keeps its edge from blending with what lies under it. The shades
 # of that edge are all that tells a ball dead ahead from one a degree off, a fifth of a pixel away.
-_RIM = 1.0
+RIM = 1.0
 _EDGE_MARGIN = 5.0
 _BEYOND_THE_PITCH = 1000.0  # Metres: where an object goes whose distance was not told.
 _LEFT_GOAL, _RIGHT_GOAL = LANDMARKS.index("g l"), LANDMARKS.index("g r")
@@ -117,7 +117,7 @@ def _draw(image: Image, camera: Camera, objects: Percept, roles: NDArray[np.int6
                 draw_line(image, camera.player_row - reach, bearing, radius, colour)
             else:
                 x, y = _place(camera, reach, bearing)
-                draw_disc(image, x, y, radius + _RIM, GRASS)
+                draw_disc(image, x, y, radius + RIM, GRASS)
                 draw_disc(image, x, y, radius, colour)
 
 

@@ -10,8 +10,9 @@ import torch
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from playsense.imitation.commander import KEYPOINTS, Commander
+from playsense.imitation.commander import KEYPOINTS, Commander, Orders
 from playsense.imitation.dagger import dagger
+from playsense.imitation.keypoints import Keypoints
 from playsense.imitation.learner import Learner, seeded
 from playsense.imitation.lessons import Episode, Lessons
 from playsense.imitation.palette import find_palette
@@ -25,11 +26,11 @@ class Example(Protocol):
     """One decision of an expert. The images are asked for when needed, and never kept."""
 
     @property
-    def label(self) -> int:
-        """Which command it gave, counting from 0. Every label up to the highest must occur."""
+    def orders(self) -> Mapping[str, tuple[int, Sequence[float]]]:
+        """By slot, which command it gave, counting from 0, and with what parameters.
 
-    @property
-    def parameters(self) -> Sequence[float]: ...
+        Every label up to a slot's highest must occur.
+        """
 
     @property
     def view(self) -> object:
@@ -49,26 +50,33 @@ Practise: TypeAlias = Callable[[Commander, int, float], Iterable[Episode]]
 def learn(
     runs: Sequence[Sequence[Example]],
     settings: ImitationSettings,
-    angles: Collection[tuple[int, int]] = (),
+    angles: Collection[tuple[str, int, int]] = (),
     practise: Practise | None = None,
     rounds: int = 1,
     steps_a_round: int = 0,
+    *,
+    centred: bool = False,
 ) -> Commander:
     """Find the pictures' colours, locate them in each example once, and fit a network to that.
 
     Args:
-        runs: Examples, in runs of consecutive decisions. Without a memory, a run can be one long.
-        angles: The (command, parameter) of each parameter that is a direction, in degrees.
+        runs: Examples, in runs of consecutive decisions. Without a memory, they can be any.
+        angles: The (slot, command, parameter) of each parameter that is a direction, in degrees.
         practise, rounds, steps_a_round: For DAgger: how to play, how often, and for how long.
+        centred: Each picture is drawn round its centre, and in colours of its own.
     """
     with seeded(settings):
         examples = list(itertools.chain.from_iterable(runs))
-        student = _make_student(examples, angles, settings)
+        sample = {slot: _orders(examples, slot) for slot in examples[0].orders}
+        seen = examples[0].images(), examples[0].numbers()
+        student = Commander(_keypoints(examples, centred), *seen, sample, angles, settings)
         steps = len(examples) + rounds * steps_a_round
         lessons = Lessons(settings.memory_units, steps)
         with tqdm(None, "looking", len(examples), unit="example", leave=False, disable=None) as bar:
             for run in runs:
-                lessons.add(_episode(student, run))
+                rows = slice(len(lessons), len(lessons) + len(run))
+                orders = {slot: Orders(x[rows], y[rows]) for slot, (x, y) in sample.items()}
+                lessons.add(student.episode(_features(student, run), orders))
                 bar.update(len(run))
 
         sparsity = settings.sparsity * min(1.0, _FEW_EXAMPLES / steps)
@@ -80,27 +88,27 @@ def learn(
     return student
 
 
-def _make_student(
-    examples: Sequence[Example], angles: Collection[tuple[int, int]], settings: ImitationSettings
-) -> Commander:
+def _keypoints(examples: Sequence[Example], centred: bool) -> Keypoints:
     some = torch.randperm(len(examples))[:_PALETTE_EXAMPLES].tolist()
-    palette = find_palette(image for index in some for image in examples[index].images().values())
-    first, (labels, parameters) = examples[0], _commands(examples, width=None)
-    return Commander(palette, first.images(), first.numbers(), labels, parameters, angles, settings)
+    pictures = list(zip(*(examples[index].images().values() for index in some), strict=True))
+    if centred:
+        palettes = list(map(find_palette, pictures))
+    else:
+        palettes = [find_palette(itertools.chain.from_iterable(pictures))] * len(pictures)
+    return Keypoints(palettes, [first.shape[:2] for first, *_ in pictures], centred)
 
 
-def _episode(student: Commander, run: Sequence[Example]) -> Episode:
+def _features(student: Commander, run: Sequence[Example]) -> dict[str, torch.Tensor]:
     alike = [list(group) for _, group in itertools.groupby(run, lambda example: id(example.view))]
     keypoints = student.look(group[0].images() for group in alike)
     features = {KEYPOINTS: keypoints.repeat_interleave(torch.tensor(list(map(len, alike))), dim=0)}
     for name in run[0].numbers():
         features[name] = torch.from_numpy(np.stack([example.numbers()[name] for example in run]))
-    return student.episode(features, *_commands(run, student.width))
+    return features
 
 
-def _commands(examples: Sequence[Example], width: int | None) -> tuple[torch.Tensor, torch.Tensor]:
-    """The labels, and the parameters with NaN where a command has no such one."""
-    rows = [example.parameters for example in examples]
-    width = width or max(1, *map(len, rows))
-    padded = torch.tensor([[*row, *[torch.nan] * (width - len(row))] for row in rows]).float()
-    return torch.tensor([example.label for example in examples]), padded
+def _orders(examples: Sequence[Example], slot: str) -> Orders:
+    labels, rows = zip(*(example.orders[slot] for example in examples), strict=True)
+    width = max(1, *map(len, rows))
+    padded = [[*row, *[torch.nan] * (width - len(row))] for row in rows]
+    return Orders(torch.tensor(labels), torch.tensor(padded).float())

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 _PRECISION = 0.01  # Below this share of an amount's spread, an error counts by its square.
+_NARROWEST = 0.1  # Of a mode, as such a share. An expert's constants would else swamp the loss.
 
 
 class Head(nn.Module, abc.ABC):
@@ -105,3 +106,41 @@ class Amounts(Head):
             error, torch.zeros_like(error), reduction="none", beta=_PRECISION
         )
         return misses.mean(dim=-1)
+
+
+class Modes(Head):
+    """Rows of numbers that the expert gives in one of several ways, such as left or else right.
+
+    The middle of two good answers is often a bad one. This fits a mixture of Laplace distributions
+    to each row, and predicts the centre of the likeliest part.
+
+    Args:
+        amounts: What would be learned with one mode, (rows, numbers).
+    """
+
+    def __init__(self, amounts: Amounts, modes: int) -> None:
+        rows, numbers = amounts.centre.shape
+        self._shape = rows, modes, 2 * numbers + 1
+        super().__init__(math.prod(self._shape), weight=amounts.weight / numbers)
+        self.amounts = amounts
+
+    def forward(self, scores: Tensor) -> Tensor:
+        shares, middles, _ = self._parts(scores)
+        best = shares.argmax(dim=-1)[..., None, None].expand(-1, -1, 1, middles.shape[-1])
+        return self.amounts.forward(middles.gather(2, best).flatten(1))
+
+    def losses(self, scores: Tensor, wanted: Tensor) -> Tensor:
+        steps, given = torch.arange(len(wanted)), wanted[..., 0].isfinite().byte().argmax(dim=1)
+        shares, middles, widths = self._parts(scores, steps, given)
+        centre, spread = self.amounts.centre[given], self.amounts.spread[given]
+        scaled = ((wanted[steps, given] - centre) / spread.clamp(min=1e-6))[:, None]
+        widths = functional.softplus(widths) + _NARROWEST
+        surprise = (middles - scaled.nan_to_num()).abs() / widths + widths.log()
+        surprise = (surprise * scaled.isfinite()).sum(dim=-1)
+        return -(shares.log_softmax(dim=-1) - surprise).logsumexp(dim=-1)
+
+    def _parts(self, scores: Tensor, *rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Each mode's share, middle and width. A step has parameters in one row at most."""
+        table: Tensor = scores.unflatten(-1, self._shape)[rows]
+        middles, widths = table[..., 1:].chunk(2, dim=-1)
+        return table[..., 0], middles, widths

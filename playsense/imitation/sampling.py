@@ -18,17 +18,18 @@ class BalancedSampler(Generic[T]):
 
     Attributes:
         offered: How many items of each class have been offered.
+        kept: Up to `size` of each class.
     """
 
     def __init__(self, size: int, seed: int) -> None:
         self.offered: Counter[str] = Counter()
         self._size = size
         self._random = random.Random(seed)
-        self._kept: dict[str, list[T]] = defaultdict(list)
+        self.kept: dict[str, list[T]] = defaultdict(list)
 
     def offer(self, name: str, item: T) -> None:
         self.offered[name] += 1
-        kept = self._kept[name]
+        kept = self.kept[name]
         if len(kept) < self._size:
             kept.append(item)
         elif (slot := self._random.randrange(self.offered[name])) < self._size:
@@ -37,8 +38,8 @@ class BalancedSampler(Generic[T]):
     def sample(self) -> list[T]:
         """`size` items, shared evenly among the classes. A scarce class repeats all that it has."""
         sample: list[T] = []
-        for rank, (_, kept) in enumerate(sorted(self._kept.items())):
-            share = len(range(rank, self._size, len(self._kept)))
+        for rank, (_, kept) in enumerate(sorted(self.kept.items())):
+            share = len(range(rank, self._size, len(self.kept)))
             shuffled = self._random.sample(kept, len(kept))
             sample += [shuffled[index % len(kept)] for index in range(share)]
         return sample

@@ -26,12 +26,14 @@ class ImitationSettings:
     """The size of a memory that is carried from step to step. With 0 there is none."""
     window: int = 16
     """With a memory, how many steps in a row are studied together."""
+    modes: int = 1
+    """How many different answers a command's parameters may have in one scene."""
     sparsity: float = 0.02
     """The price of heeding one more colour. It keeps a few examples from teaching coincidences."""
 
     def check(self) -> None:
         """Raise UsageError for a value that makes no sense."""
-        for name in ("updates", "batch_size", "learning_rate", "hidden_units", "window"):
+        for name in ("updates", "batch_size", "learning_rate", "hidden_units", "window", "modes"):
             if not getattr(self, name) > 0:
                 raise UsageError(f"{name} must be above 0, not {getattr(self, name)}.")
         for name in ("seed", "memory_units", "sparsity"):

@@ -1,13 +1,13 @@
 """A round of DAgger: a student plays in the simulator, and an expert says what was right."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from playsense.imitation.commander import KEYPOINTS, Commander
+from playsense.imitation.commander import KEYPOINTS, MAIN, Commander, Orders
 from playsense.imitation.lessons import Episode
 from playsense.imitation.network import MEMORY
 from playsense.soccer.settings import PracticeSettings
@@ -17,6 +17,7 @@ from robocup_bridge.experts import EXPERTS, PREFIX, expert
 from robocup_bridge.observation import BODY, feel
 from robocup_bridge.percept import Senses
 from robocup_bridge.play_modes import Mode
+from robocup_bridge.repertoire import Form
 from robocup_bridge.team import Routines, Rows, Team
 from robocup_bridge.views import VIEW_NAMES, render_senses
 
@@ -27,7 +28,7 @@ _LONGEST_WAIT = 25  # Cycles after a goal or before an opponent's kick-off, in m
 
 def practise(
     settings: PracticeSettings,
-    commands: Mapping[str, Sequence[str]],
+    commands: Sequence[Form],
     seed: int,
     student: Commander,
     number: int,
@@ -76,7 +77,7 @@ class _Apprentices(Team):
         self,
         student: Commander,
         teacher: Team,
-        commands: Mapping[str, Sequence[str]],
+        commands: Sequence[Form],
         teacher_share: float,
         random: np.random.Generator,
     ) -> None:
@@ -86,8 +87,8 @@ class _Apprentices(Team):
         self._teacher_share, self._random = teacher_share, random
         self._feels = BODY in student.imitator.senses
         self.habits, self.waits_after_turns = teacher.habits, not self._feels
-        self._verbs = np.array([Verb[name.upper()] for name in commands])
-        self._has_parameter = np.arange(2) < [[len(names)] for names in commands.values()]
+        self._verbs = np.array([Verb[form.name.upper()] for form in commands])
+        self._has_parameter = np.arange(2) < [[len(form.parameters)] for form in commands]
         self._memory = torch.zeros(size, student.imitator.memory_units)
         self._view_cycles = np.zeros(size, int)
         self._keypoints: dict[int, Tensor] = {}
@@ -122,8 +123,8 @@ class _Apprentices(Team):
             labels = (taught["verb"][:, None] == self._verbs).argmax(axis=1)
             parameters = np.stack([taught["first"], taught["second"]], axis=1)
             parameters = np.where(self._has_parameter[labels], parameters, np.nan)
-            wanted = torch.from_numpy(parameters[:, : self._student.width]).float()
-            yield self._student.episode(features, torch.from_numpy(labels), wanted)
+            wanted = torch.from_numpy(parameters[:, : self._student.slots[MAIN].width]).float()
+            yield self._student.episode(features, {MAIN: Orders(torch.from_numpy(labels), wanted)})
 
     def _look(self, senses: Senses, rows: Rows) -> list[Tensor]:
         """The keypoints of each player's latest view, which are found once for each view."""

@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Hashable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,15 +12,14 @@ from PIL import ImageDraw
 from tqdm import tqdm
 
 from playsense.errors import UsageError
-from playsense.soccer.examples import no_decisions, parameters_of
+from playsense.soccer.examples import read_all
 from playsense.soccer.lettering import FAINT, INK, LARGE, PAPER, SMALL
 from playsense.video import VideoWriter
 from robocup_bridge import SoccerPolicy, views
-from robocup_bridge.decisions import Decision, read_decisions
+from robocup_bridge.decisions import Decision
 from robocup_bridge.habits import CYCLE_MS
-from robocup_bridge.observation import BODY
-from robocup_bridge.protocol.commands import BodyCommand
-from robocup_bridge.recording import find_recordings
+from robocup_bridge.protocol.commands import Command
+from robocup_bridge.repertoire import BODY_SLOT, Form, parameters_of
 from robocup_bridge.views import SIZE, Image
 
 _GAP = 8
@@ -57,36 +56,36 @@ def replay(
 
     The video runs at the pace at which the policy decides.
     """
-    decisions = _decisions_of(player, Path(recording), BODY in policy.inputs)
+    decisions = _decisions_of(player, Path(recording), policy.inputs)
     first = next(decisions)
     shown = itertools.islice(itertools.chain([first], decisions), limit)
     backdrop = _draw_backdrop()
     count = agreed = 0
     with VideoWriter(video, fps=1000 / CYCLE_MS / policy.habits.cycles_per_decision) as writer:
         for decision in tqdm(shown, "filming", unit="frame", leave=False, disable=None):
-            observation = decision.observation()
-            chosen = policy.consider(observation, [writer])[0][0]
-            seen = [observation[name][0] for name in views.VIEW_NAMES]
-            writer.write(_draw_frame(backdrop, seen, decision, chosen))
+            chosen = policy.consider(decision.observation(), [writer])[0][BODY_SLOT].best()
+            writer.write(_draw_frame(backdrop, decision, chosen))
             count += 1
-            agreed += chosen.head == decision.command.head
+            agreed += Form.of(chosen).name == decision.name
     policy.forget([writer])
-    return Replayed(first.who, count, agreed / count)
+    return Replayed(first.player.who, count, agreed / count)
 
 
-def _decisions_of(player: str | None, recording: Path, body: bool) -> Iterator[Decision]:
-    present: set[str] = set()
-    for file in find_recordings([recording]):
-        for decision in read_decisions(file, body):
-            player = player or decision.who
-            present.add(decision.who)
-            if decision.who == player:
-                yield decision
-        if player in present:
+def _decisions_of(
+    player: str | None, recording: Path, inputs: Collection[str]
+) -> Iterator[Decision]:
+    """One player's, in the first file that has it."""
+    present: dict[str, Hashable] = {}
+    for whose, decision in read_all([recording], inputs):
+        player = player or decision.player.who
+        if decision.player.who == player and present.get(player, whose) != whose:
             return
-    if not present:
-        raise no_decisions(recording, body)
-    raise UsageError(f"{recording} has no player {player!r}. It has: {', '.join(sorted(present))}")
+        present[decision.player.who] = whose
+        if decision.player.who == player:
+            yield decision
+    if player not in present:
+        known = ", ".join(sorted(present))
+        raise UsageError(f"{recording} has no player {player!r}. It has: {known}")
 
 
 def _draw_backdrop() -> Picture.Image:
@@ -102,21 +101,19 @@ def _draw_backdrop() -> Picture.Image:
     return backdrop
 
 
-def _draw_frame(
-    backdrop: Picture.Image, seen: list[Image], decision: Decision, chosen: BodyCommand
-) -> Image:
+def _draw_frame(backdrop: Picture.Image, decision: Decision, chosen: Command | None) -> Image:
     frame = backdrop.copy()
-    for x, view in zip(_COLUMNS, seen, strict=True):
+    for x, view in zip(_COLUMNS, decision.views().values(), strict=True):
         frame.paste(Picture.fromarray(view), (x, _LINE + _GAP // 2))
     pen = ImageDraw.Draw(frame)
     pen.text((_WIDTH - _GAP, _GAP), f"cycle {decision.see.time}", FAINT, SMALL, anchor="ra")
     y = SIZE + _LINE + 2 * _GAP
-    verdict = _AGREES if chosen.head == decision.command.head else _DIFFERS
+    verdict = _AGREES if Form.of(chosen).name == decision.name else _DIFFERS
     pen.text((_COLUMNS[0], y), f"expert: {_caption(decision.command)}", INK, LARGE)
     pen.text((_COLUMNS[1], y), f"policy: {_caption(chosen)}", verdict, LARGE)
     return np.asarray(frame)
 
 
-def _caption(command: BodyCommand) -> str:
+def _caption(command: Command | None) -> str:
     values = ", ".join(f"{value:z.1f}" for value in parameters_of(command).values())
-    return f"{command.head} {values}"
+    return f"{Form.of(command).name} {values}"

@@ -1,8 +1,10 @@
-"""The settings of simulated matches, and of practice in them."""
+"""The settings of simulated matches, of practice in them, and of a student."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from playsense.errors import UsageError
+from playsense.imitation.settings import ImitationSettings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,3 +32,44 @@ class PracticeSettings:
         for name in ("rounds", "decisions"):
             if getattr(self, name) < 1:
                 raise UsageError(f"--{name} must be at least 1, not {getattr(self, name)}.")
+
+
+class Preset(NamedTuple):
+    examples: int
+    settings: ImitationSettings
+
+
+PRESETS = {
+    "reactive": Preset(6000, ImitationSettings()),
+    "league": Preset(
+        200_000,
+        ImitationSettings(updates=12_000, batch_size=256, hidden_units=256, modes=4, sparsity=0.0),
+    ),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearnerOptions:
+    """What is not given is the preset's."""
+
+    seed: int = 0
+    """Fixes everything random."""
+    updates: int | None = None
+    """Steps of gradient descent."""
+    batch_size: int | None = None
+    """Examples in each step."""
+    learning_rate: float | None = None
+    """At its peak."""
+    hidden_units: int | None = None
+    """The width of the hidden layers."""
+    memory_units: int | None = None
+    """The size of a memory that the network carries from step to step."""
+    window: int | None = None
+    """With a memory, how many steps in a row are studied together."""
+    modes: int | None = None
+    """How many different answers a command's parameters may have in one scene."""
+    sparsity: float | None = None
+    """The price of heeding one more colour."""
+
+    def over(self, preset: ImitationSettings) -> ImitationSettings:
+        return replace(preset, **{name: x for name, x in vars(self).items() if x is not None})

@@ -1,44 +1,62 @@
 """From recordings, or an expert that can be asked, to a policy file."""
 
 import functools
+import itertools
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from torch import Tensor, nn
 
 from onnx_policy.exporter import export
 from playsense.errors import UsageError
+from playsense.imitation.commander import Commander
 from playsense.imitation.commands import learn
 from playsense.imitation.settings import ImitationSettings
-from playsense.soccer.examples import ANGLE, Paths, Sample, draw_sample, parameters_of
+from playsense.soccer.census import Census
+from playsense.soccer.examples import ANGLE, Paths, Sample, draw_sample, read_all
 from playsense.soccer.practice import practise
 from playsense.soccer.recording import record_match
 from playsense.soccer.settings import MatchSettings, PracticeSettings
 from robocup_bridge.decisions import Decision
 from robocup_bridge.experts import expert
 from robocup_bridge.policy import soccer_metadata
-from robocup_bridge.views import Image
+from robocup_bridge.repertoire import BODY_SLOT, output_prefix, parameters_of
+from robocup_bridge.traffic import EVERYBODY, Cast
+from robocup_bridge.views import VIEW_NAMES, Image
 
 _PARITY_EXAMPLES = 16
 _NO_PRACTICE = PracticeSettings()
 _FIRST_MATCH = 1000  # Cycles in a half of the match that is watched when no recording is given.
+_SURVEYED = 2000  # Decisions.
 
 
 class _Example(NamedTuple):
-    """A decision as the learner gets it: two pictures, a number and some more numbers."""
+    """A decision as the learner gets it: pictures and numbers, and labels with their numbers."""
 
     decision: Decision
-    label: int
-    parameters: list[float]
+    sample: Sample
+
+    @property
+    def orders(self) -> dict[str, tuple[int, list[float]]]:
+        orders = {}
+        for slot, forms in self.sample.repertoire.items():
+            label = self.sample.label(self.decision, slot)
+            given = parameters_of(self.decision.commands.get(slot))
+            parameters = [
+                given.get(name, 0.0) for name in forms[label].parameters
+            ]  # As the server.
+            orders[output_prefix(slot)] = label, parameters
+        return orders
 
     @property
     def view(self) -> object:
-        return self.decision.see
+        return self.decision.see if self.decision.recollection is None else self.decision
 
     def images(self) -> Mapping[str, Image]:
         return self.decision.images()
@@ -47,18 +65,28 @@ class _Example(NamedTuple):
         return self.decision.numbers()
 
 
+def has_a_world_model(recordings: Paths, cast: Cast = EVERYBODY) -> bool:
+    """Whether the first decisions are those of an expert whose student should recollect."""
+    census = Census()
+    for _, decision in itertools.islice(read_all(recordings, cast=cast), _SURVEYED):
+        census.count(decision)
+    census.require_one_kind()
+    return census.shows_a_world_model()
+
+
 def train(
     recordings: Paths,
     out: str | os.PathLike[str],
     examples: int,
     settings: ImitationSettings,
-    body: bool = False,
+    inputs: Sequence[str] = VIEW_NAMES,
+    cast: Cast = EVERYBODY,
     practice: PracticeSettings = _NO_PRACTICE,
 ) -> Sample:
     """Learn from a sample of the recordings and from practice, write the policy, return the sample.
 
     Args:
-        body: Whether the policy also gets what a player senses of itself.
+        inputs: The policy's: the views, perhaps with the body, or else `RECOLLECTED`.
     """
     recordings, teacher = list(recordings), practice.expert
     with tempfile.TemporaryDirectory() as folder:
@@ -67,46 +95,49 @@ def train(
             record_match(teacher, None, Path(folder, "match.jsonl.gz"), match, number=0)
             recordings = [folder]
         in_runs = settings.memory_units > 0
-        sample = draw_sample(recordings, examples, settings.seed, body=body, in_runs=in_runs)
-    commands = _commands_in(sample.decisions)
-    if teacher and (sample.habits != expert(teacher, 1).habits or len(commands) < 3):
+        sample = draw_sample(recordings, examples, settings.seed, inputs, cast, in_runs=in_runs)
+    names = [form.name for forms in sample.repertoire.values() for form in forms]
+    if teacher and (sample.habits, names) != (expert(teacher, 1).habits, ["dash", "kick", "turn"]):
         raise UsageError(
             f"The sampled decisions lack the view, rate or commands of the expert {teacher}.\n"
             f"Raise --examples, or record it with: playsense soccer record --expert {teacher}"
         )
+    student = teach(sample, settings, practice)
+    training = asdict(settings) | (asdict(practice) if teacher else {})
+    write(student, sample, out, training, student.imitator.first_state())
+    return sample
 
-    runs = [[_as_example(decision, commands) for decision in run] for run in sample.runs]
+
+def teach(
+    sample: Sample, settings: ImitationSettings, practice: PracticeSettings = _NO_PRACTICE
+) -> Commander:
+    runs = [[_Example(decision, sample) for decision in run] for run in sample.runs]
     angles = [
-        (row, names.index(ANGLE)) for row, names in enumerate(commands.values()) if ANGLE in names
+        (output_prefix(slot), row, form.parameters.index(ANGLE))
+        for slot, forms in sample.repertoire.items()
+        for row, form in enumerate(forms)
+        if ANGLE in form.parameters
     ]
-    if teacher:
-        play = functools.partial(practise, practice, commands, settings.seed)
-        student = learn(runs, settings, angles, play, practice.rounds, practice.decisions)
-    else:
-        student = learn(runs, settings, angles)
+    if practice.expert:
+        play = functools.partial(practise, practice, sample.repertoire[BODY_SLOT], settings.seed)
+        return learn(runs, settings, angles, play, practice.rounds, practice.decisions)
+    centred = sample.runs[0][0].recollection is not None
+    return learn(runs, settings, angles, centred=centred)
 
+
+def write(
+    student: nn.Module,
+    sample: Sample,
+    out: str | os.PathLike[str],
+    training: Mapping[str, Any],
+    state: Mapping[str, Tensor] | None = None,
+) -> None:
+    """Export a student of this sample. `training` is what to note of how it was taught."""
     decisions = sample.decisions
     shown = [
         each.observation() for each in decisions[:: max(1, len(decisions) // _PARITY_EXAMPLES)]
     ]
     batch = {name: np.concatenate([each[name] for each in shown]) for name in shown[0]}
-    training = {"examples": len(decisions), "available": sample.available, **asdict(settings)}
-    training |= asdict(practice) if teacher else {}
-    metadata = {**soccer_metadata(commands, sample.habits), "training": training}
-    export(student, batch, out, metadata, state=student.imitator.first_state())
-    return sample
-
-
-def _commands_in(decisions: Iterable[Decision]) -> dict[str, list[str]]:
-    """Each command that occurs, with the names of all the parameters that it is ever given."""
-    commands: dict[str, list[str]] = {}
-    for decision in decisions:
-        name, parameters = decision.command.head, list(parameters_of(decision.command))
-        commands[name] = max(commands.get(name, []), parameters, key=len)
-    return dict(sorted(commands.items()))
-
-
-def _as_example(decision: Decision, commands: dict[str, list[str]]) -> _Example:
-    name, given = decision.command.head, parameters_of(decision.command)
-    parameters = [given.get(parameter, 0.0) for parameter in commands[name]]  # As the server does.
-    return _Example(decision, list(commands).index(name), parameters)
+    notes = {"examples": len(decisions), "available": sample.available, **training}
+    metadata = {**soccer_metadata(sample.repertoire, sample.habits), "training": notes}
+    export(student, batch, out, metadata, state=state)

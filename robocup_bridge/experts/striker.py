@@ -12,7 +12,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from robocup_bridge.actions import ACTION, Actions, Verb, order
-from robocup_bridge.experts.belief import BELIEF, INERTIA, kick_rate, offset_of, update
+from robocup_bridge.belief import BELIEF, INERTIA, kick_rate, offset_of, update
 from robocup_bridge.habits import Habits
 from robocup_bridge.percept import Kind, Record, Senses
 from robocup_bridge.pitch import HALF_LENGTH, HALF_WIDTH

@@ -27,6 +27,11 @@ class Batch(Command):
 
     commands: tuple[Message, ...]
 
+    @classmethod
+    def of(cls, commands: list[Command]) -> Command:
+        """One command as it is, and more as a batch."""
+        return commands[0] if len(commands) == 1 else cls(tuple(commands))
+
     def write(self, version: int) -> Text:
         return Text("".join(command.write(version) for command in self.commands))
 
@@ -241,5 +246,7 @@ class AskBody(Command):
     head = "sense_body"
 
 
-BodyCommand: TypeAlias = Dash | Turn | Kick
-"""The commands that a policy chooses among."""
+BodyCommand: TypeAlias = Dash | Turn | Kick | Move | Catch | Tackle
+"""The commands of which a player gets one a cycle. A learner finds out which its expert uses."""
+SideCommand: TypeAlias = TurnNeck | ChangeView
+"""The commands that a learner can send beside that one."""

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from robocup_bridge.actions import Deed, as_action
+from robocup_bridge.actions import as_action
 from robocup_bridge.address import Port
 from robocup_bridge.errors import ProtocolError
 from robocup_bridge.percept import MAX_PLAYERS
@@ -35,8 +35,8 @@ class Seat(Guest):
         self._side, self._number = index // MAX_PLAYERS, index % MAX_PLAYERS + 1
         self._match = simulator.matches[0]
         self.player = self._match["players"][index]
-        self._deed: Deed | None = None
-        self._neck_turn: float | None = None
+        self._deed: commands.BodyCommand | None = None
+        self._neck_turn: commands.TurnNeck | None = None
 
     def obey(self, datagram: bytes) -> None:
         if datagram == _DONE:
@@ -52,11 +52,10 @@ class Seat(Guest):
 
     def end_cycle(self) -> None:
         """Hand this cycle's commands to the simulator."""
-        neck_turn = self._neck_turn or 0.0
-        if self._deed or neck_turn:
-            action = as_action(self._deed, neck_turn) if self._deed else (0, 0, 0, neck_turn)
+        if self._deed or self._neck_turn:
+            action = as_action(self._deed, self._neck_turn)
             self._simulator.actions[self._side, 0, self._number - 1] = action
-        if self._neck_turn is not None:
+        if self._neck_turn:
             self.player["counts"][state.NECK_TURNS] += 1
         self._deed = self._neck_turn = None
 
@@ -69,10 +68,10 @@ class Seat(Guest):
                 self._deed = self._deed or command
             case commands.Move() if not allows_moves(self._match["mode"]):
                 pass  # It fails silently, and leaves the cycle to another command.
-            case _ if isinstance(command, Deed):
+            case _ if isinstance(command, commands.BodyCommand):
                 self._deed = self._deed or command
-            case commands.TurnNeck(moment):
-                self._neck_turn = moment if self._neck_turn is None else self._neck_turn
+            case commands.TurnNeck():
+                self._neck_turn = self._neck_turn or command
             case commands.Done():
                 self.is_done = True
             case commands.ChangeView(width, quality):

@@ -17,8 +17,10 @@ TOUCHING = rules.PLAYER_SIZE + rules.BALL_SIZE
 
 @register_jitable
 def obey(match: Record, player: Record, action: Record) -> None:
-    player.kicking = action.verb == Verb.KICK.value
-    if action.verb == Verb.DASH.value:
+    player.kicking = action.verb == Verb.KICK.value and not player.tackling
+    if player.tackling:
+        player.tackling -= 1
+    elif action.verb == Verb.DASH.value:
         _dash(match, player, action.first, action.second)
     elif action.verb == Verb.TURN.value:
         _turn(match, player, action.first)
@@ -28,6 +30,10 @@ def obey(match: Record, player: Record, action: Record) -> None:
         _move(match, player, complex(action.first, action.second))
     elif action.verb == Verb.CATCH.value:
         _catch(match, player, action.first)
+    elif action.verb == Verb.TACKLE.value:
+        _tackle(match, player, action.first)
+    if action.view_width:
+        player.view_width, player.low_quality = action.view_width - 1, False
     if action.turn_neck != 0.0:
         neck = player.neck + clip(action.turn_neck, -rules.MAXMOMENT, rules.MAXMOMENT)
         player.neck = clip(neck, -rules.MAXNECKANG, rules.MAXNECKANG)
@@ -85,6 +91,21 @@ def _kick(match: Record, player: Record, power: float, direction: float) -> None
     push = polar(power * rules.KICK_POWER_RATE * (1.0 - lost), aim) + jitter(match, spread)
     match.ball.push += push
     player.counts[state.KICKS] += 1
+    touches.judge_kick(match, player, length(push))
+
+
+@register_jitable
+def _tackle(match: Record, player: Record, direction: float) -> None:
+    player.tackling = rules.TACKLE_CYCLES
+    ball = (match.ball.position - player.position) * polar(1.0, -player.body)
+    ahead, aside = ball.real / rules.TACKLE_DIST, ball.imag / rules.TACKLE_WIDTH
+    failure = ahead**rules.TACKLE_EXPONENT + aside**rules.TACKLE_EXPONENT
+    if is_stoppage(match.mode) or ahead <= 0.0 or uniform(match, 0.0, 1.0) < failure:
+        return
+    direction = clip(direction, -rules.MAXMOMENT, rules.MAXMOMENT)
+    power = rules.MAXPOWER * (1.0 - abs(direction) / 180.0) * (1.0 - abs(bearing(ball)) / 360.0)
+    push = polar(power * rules.KICK_POWER_RATE, player.body + direction)
+    match.ball.push += push
     touches.judge_kick(match, player, length(push))
 
 

@@ -36,7 +36,7 @@ def advance(matches: NDArray[np.void], actions: Actions) -> bool:
                 player.collisions = 0
                 obey(match, player, action)
                 order(action, Verb.NONE.value, 0.0, 0.0)
-                action.turn_neck = 0.0
+                action.turn_neck, action.view_width = 0.0, 0
         if match.mode != Mode.TIME_OVER.value:
             _move_everything(match)
             referee(match)

@@ -21,6 +21,7 @@ def sense(match: Record, player: Record, senses: Record) -> None:
     senses.speed = quantize(length(player.velocity), 0.01)
     senses.speed_direction = math.trunc(wrap(bearing(player.velocity) - player.body - player.neck))
     senses.neck = math.trunc(player.neck)
+    senses.tackling, senses.view_width = player.tackling, player.view_width
     _schedule_views(match, player)
     if player.views_due:
         senses.seen, senses.view_cycle = look(match, player, senses.objects), match.cycle

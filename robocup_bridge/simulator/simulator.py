@@ -72,10 +72,11 @@ class Simulator:
         self.change_view(side, number, habits.view_width, habits.view_quality)
         senses = self.senses[side, :, number - 1]
         senses["team"], senses["side"], senses["number"] = team, side, number
+        senses["goalie"] = goalie
 
     def join_team(self, side: int, team: str, habits: Habits) -> None:
         for number in range(1, self.senses.shape[2] + 1):
-            self.join(side, number, team, habits)
+            self.join(side, number, team, habits, number == habits.goalie)
 
     def player(self, side: int, number: int) -> NDArray[np.void]:
         """The true state of one player, in each match."""

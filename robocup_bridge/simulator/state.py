@@ -44,6 +44,7 @@ PLAYER = np.dtype(
         ("capacity", np.float64),
         ("kicking", np.bool_),  # Whether it tried a kick in this cycle.
         ("catch_ban", np.int8),
+        ("tackling", np.int8),  # Cycles until it can act again.
         ("counts", np.int32, (len(COUNTED),)),
         ("protocol", np.float32),
         ("view_width", np.int8),  # An index into `actions.VIEW_WIDTHS`.

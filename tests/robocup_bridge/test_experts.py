@@ -61,7 +61,7 @@ def test_striker_leaves_the_ball_to_a_nearer_teammate_and_goes_to_its_place():
 
 def test_striker_passes_to_a_free_teammate_further_up():
     _, step = staged(-30 + 0j, -30.6 + 0j, -30 + polar(18, 30))
-    assert step()[0].item()[::2] == (Verb.KICK, pytest.approx(30, abs=4))
+    assert step()[0].item()[:3:2] == (Verb.KICK, pytest.approx(30, abs=4))
 
 
 @pytest.mark.parametrize("way", [1, -1])

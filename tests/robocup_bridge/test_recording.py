@@ -123,11 +123,11 @@ def test_each_command_is_paired_with_its_own_players_latest_see(save):
         + line("(dash 50)", ms=300)
     )
     assert [
-        (d.side, d.team, d.see.time, d.command, d.ms_since_previous) for d in read_decisions(path)
+        (*d.player[1:3], d.see.time, d.command, d.ms_since_previous) for d in read_decisions(path)
     ] == [
         ("l", "Us", 2, Turn(10), None),
-        ("r", "Them", 3, Kick(100, 0), None),
         ("l", "Us", 2, Dash(50), 200),
+        ("r", "Them", 3, Kick(100, 0), None),
     ]
 
 
@@ -147,7 +147,7 @@ def test_two_matches_joined_into_one_file_each_keep_their_own_team(save):
     again = line("(init Others (version 19))") + told("(init r 4 before_kick_off)")
     turning = told("(see 1)") + line("(turn 1)")
     decisions = read_decisions(save(JOINING + turning + again + turning))
-    assert [(d.side, d.team, d.habits.protocol) for d in decisions] == [
+    assert [(d.player.side, d.player.team, d.habits.protocol) for d in decisions] == [
         ("l", "Us", 9),
         ("r", "Others", 19),
     ]

@@ -1,14 +1,34 @@
 """What several of the soccer commands take and print."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from tyro.conf import Positional, arg
 
+from playsense.cli.command import Command
 from playsense.policies import locate
 
+if TYPE_CHECKING:
+    from robocup_bridge.traffic import Cast
+
 RecordingsArgument = Positional[Annotated[tuple[Path, ...], arg(metavar="RECORDING...")]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Casting(Command):
+    """A command that reads some of the players in recordings."""
+
+    team: str | None = None
+    """Read only the team of this name."""
+    numbers: tuple[int, ...] = ()
+    """Read only the players with these shirt numbers, as in --numbers 9 10 11."""
+
+    def cast(self) -> "Cast":
+        from robocup_bridge.traffic import Cast
+
+        return Cast(self.team, self.numbers)
 
 
 def find_team(name: str) -> Path | str:

@@ -1,21 +1,25 @@
 """`playsense soccer eval`"""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from playsense.cli.arguments import PolicyArgument, require_at_least
-from playsense.cli.command import Command, Report, table
-from playsense.cli.soccer.arguments import RecordingsArgument, counts
+from playsense.cli.command import Report, table
+from playsense.cli.soccer.arguments import Casting, RecordingsArgument, counts
 from playsense.policies import locate
+
+if TYPE_CHECKING:
+    from playsense.soccer.evaluation import Evaluation
 
 
 @dataclass(frozen=True, kw_only=True)
-class Eval(Command):
+class Eval(Casting):
     """Compare a policy's commands with those in recordings that it did not learn from."""
 
     policy: PolicyArgument
     """A policy file, or a shipped name: krislet or striker."""
     recordings: RecordingsArgument
-    """Recordings (.jsonl or .jsonl.gz), or folders of them."""
+    """Recordings (.jsonl), the server's logs (.rcg beside .rcl), gzipped or not, or folders."""
     examples: int = 3000
     """The size of the class-balanced sample to test on. A scarce command is repeated."""
     seed: int = 0
@@ -28,21 +32,28 @@ class Eval(Command):
         from robocup_bridge import SoccerPolicy
 
         policy = SoccerPolicy(locate(self.policy))
-        found = evaluate(policy, self.recordings, self.examples, self.seed)
-        commands = [
-            ("expert \\ policy", *found.confusion, "F1"),
-            *(
-                (name, *found.confusion[name].values(), f"{found.f1[name]:.3f}")
-                for name in found.available
-            ),
-            ("macro", *("" for _ in found.confusion), f"{found.f1['macro']:.3f}"),
-        ]
-        errors = [
-            ("error in", "median", "90th percentile"),
-            *(
-                (name.replace("_", " "), f"{median:.2f}", f"{found.p90_error[name]:.2f}")
-                for name, median in found.median_error.items()
-            ),
-        ]
+        found = evaluate(policy, self.recordings, self.examples, self.seed, self.cast())
         heading = f"{found.examples:,} examples, from {counts(found.available)}"
-        return Report(found._asdict(), "\n\n".join([heading, table(commands), table(errors)]))
+        return Report(found._asdict(), "\n\n".join([heading, *map(table, _tables(found))]))
+
+
+def _tables(found: "Evaluation") -> list[list[tuple[object, ...]]]:
+    def scores(heading: tuple[str, ...], *columns: dict[str, float]) -> list[tuple[object, ...]]:
+        return [heading, *((name, *(f"{f1[name]:.3f}" for f1 in columns)) for name in columns[0])]
+
+    confusion: list[tuple[object, ...]] = [("expert \\ policy", *found.confusion)]
+    confusion += [(name, *found.confusion[name].values()) for name in found.available]
+    body = scores(
+        ("command", "F1", "majority guess", "F1, as they come", "majority guess"),
+        *(found.f1, found.majority_f1, found.natural_f1, found.natural_majority_f1),
+    )
+    sides = [
+        scores((slot, "F1", "majority guess"), f1, found.side_majority_f1[slot])
+        for slot, f1 in found.side_f1.items()
+    ]
+    errors: list[tuple[object, ...]] = [("error in", "median", "90th percentile")]
+    errors += [
+        (" ".join(name.rsplit("_", 1)), f"{median:.2f}", f"{found.p90_error[name]:.2f}")
+        for name, median in sorted(found.median_error.items())
+    ]
+    return [confusion, body, *sides, errors]

@@ -18,8 +18,12 @@ class Play(Command):
     """HOST or HOST:PORT."""
     team: str = "playsense"
     """The team's name. The first team to join plays on the left."""
-    players: int = 5
-    """How many to field, 1 to 11."""
+    players: int | None = None
+    """How many to field, 1 to 11. The default is 5, or 1 with --number or --goalie."""
+    number: int | None = None
+    """Whose part the first player plays. By default, that of the shirt that the server gives it."""
+    goalie: bool = False
+    """The first player joins as the goalie. A league team's clone knows its own without this."""
     seed: int = 0
     """Fixes the places that expert:krislet takes."""
 
@@ -30,6 +34,8 @@ class Play(Command):
         from robocup_bridge import MatchState, play
 
         policy = find_team(self.policy)
+        usual = 1 if self.goalie or self.number is not None else 5
+        players = usual if self.players is None else self.players
         with tqdm(desc="playing", unit="cycle", leave=False, disable=None) as bar:
 
             def show(state: MatchState) -> None:
@@ -38,7 +44,16 @@ class Play(Command):
                 bar.set_postfix_str(status, refresh=state.time == bar.n)
                 bar.update(state.time - bar.n)
 
-            end = play(policy, self.server, self.team, self.players, seed=self.seed, on_step=show)
+            end = play(
+                policy,
+                self.server,
+                self.team,
+                players,
+                number=self.number,
+                goalie=self.goalie,
+                seed=self.seed,
+                on_step=show,
+            )
 
         ours, theirs = end.goals if end.side == "l" else end.goals[::-1]
         data = {

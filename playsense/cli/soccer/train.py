@@ -2,52 +2,70 @@
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from playsense.cli.arguments import require_at_least, require_writable
-from playsense.cli.command import Command, Report, table
-from playsense.cli.soccer.arguments import RecordingsArgument, counts
-from playsense.imitation.settings import ImitationSettings
-from playsense.soccer.settings import PracticeSettings
+from playsense.cli.command import Report, table
+from playsense.cli.soccer.arguments import Casting, RecordingsArgument, counts
+from playsense.errors import UsageError
+from playsense.soccer.settings import PRESETS, LearnerOptions, PracticeSettings
 
 
 @dataclass(frozen=True, kw_only=True)
-class Train(Command):
+class Train(Casting):
     """Learn a player from pictures of what recorded players saw, and what they did."""
 
     recordings: RecordingsArgument = ()
-    """Recordings (.jsonl or .jsonl.gz), or folders of them. With --expert there may be none."""
+    """Recordings (.jsonl), the server's logs (.rcg beside .rcl), gzipped or not, or folders."""
     out: Path
     """The policy file to write, such as player.onnx."""
+    preset: Literal["reactive", "league"] | None = None
+    """Learn from the latest view, or from a recollection of all. By default the recordings tell."""
     examples: int | None = None
-    """How many decisions to sample: 6,000, as many of each command, or with a memory 60,000."""
+    """How many decisions to sample: 6,000, or 60,000 with a memory, or 200,000 for league."""
     body: bool = False
     """Also give it its stamina and speed, the play mode, its number and the age of its view."""
     overwrite: bool = False
     """Replace the policy file if there is one."""
-    learner: ImitationSettings = field(default_factory=ImitationSettings)
+    learner: LearnerOptions = field(default_factory=LearnerOptions)
     practice: PracticeSettings = field(default_factory=PracticeSettings)
 
     def run(self) -> Report:
-        usual = 60_000 if self.learner.memory_units else 6000
-        examples = usual if self.examples is None else self.examples
-        require_at_least(1, "--examples", examples)
-        self.learner.check()
-        self.practice.check()
+        require_at_least(1, "--examples", 1 if self.examples is None else self.examples)
+        self.learner.over(PRESETS["reactive"].settings).check()
+        (practice := self.practice).check()
+        if practice.expert and self.preset == "league":
+            raise UsageError("Only a reactive student can practise. Drop --expert or --preset.")
         require_writable("--out", self.out, self.overwrite)
-        from playsense.soccer.training import train
+        from playsense.soccer.training import has_a_world_model, train
+        from robocup_bridge.observation import BODY, RECOLLECTED
+        from robocup_bridge.views import VIEW_NAMES
 
-        sample = train(self.recordings, self.out, examples, self.learner, self.body, self.practice)
-        data = {"examples": len(sample.decisions), "available": sample.available}
-        data |= {"policy": str(self.out), **asdict(sample.habits)}
+        cast, name = self.cast(), self.preset or "reactive"
+        if not (self.preset or practice.expert) and has_a_world_model(self.recordings, cast):
+            name = "league"
+        settings = self.learner.over(PRESETS[name].settings)
+        examples = self.examples or (60_000 if settings.memory_units else PRESETS[name].examples)
+        inputs = RECOLLECTED if name == "league" else (*VIEW_NAMES, *[BODY] * self.body)
+        sample = train(self.recordings, self.out, examples, settings, inputs, cast, practice)
+
         habits = sample.habits
+        commands = {slot: list(map(str, forms)) for slot, forms in sample.repertoire.items()}
+        data = {"examples": len(sample.decisions), "available": sample.available, "preset": name}
+        data |= {"teams": sample.teams, "commands": commands}
+        data |= {"policy": str(self.out), **asdict(habits)}
         rows = [
+            ("teams", ", ".join(sample.teams)),
+            ("preset", name),
             ("examples", f"{len(sample.decisions):,}, from {counts(sample.available)}"),
+            *((f"{slot} commands", ", ".join(forms)) for slot, forms in commands.items()),
             ("protocol", f"{habits.protocol:g}"),
-            ("view", f"{habits.view_width}, {habits.view_quality} quality"),
+            ("usual view", f"{habits.view_width}, {habits.view_quality} quality"),
             ("cycles a decision", habits.cycles_per_decision),
+            ("goalie", habits.goalie or "none"),
             ("policy", self.out),
         ]
-        if (practice := self.practice).expert:
+        if practice.expert:
             played = f"{practice.rounds} rounds of about {practice.decisions:,} decisions"
-            rows.insert(1, ("practice", f"{played}, with {practice.expert}"))
+            rows.insert(3, ("practice", f"{played}, with {practice.expert}"))
         return Report(data, table(rows))

@@ -33,6 +33,10 @@ class Hunt(NamedTuple):
     parameters: list
 
     @property
+    def orders(self):
+        return {"": (self.label, self.parameters)}
+
+    @property
     def view(self):
         return self.screen
 
@@ -94,7 +98,9 @@ def test_the_outermost_of_several_objects_of_one_colour_are_located():
     places = found[0, 1:, 1:] / found[0, 1:, :1] * HEIGHT + torch.tensor([WIDTH / 2, HEIGHT / 2])
     rims = [[30, 3], [34, 37], [7, 20], [58, 22]]
     assert places.numpy() == pytest.approx(np.array(rims), abs=0.7)
-    assert torch.allclose(finder.glance(image) / found[..., :1], found / found[..., :1], atol=1e-4)
+    assert torch.allclose(
+        finder.glance([image])[0] / found[..., :1], found / found[..., :1], atol=1e-4
+    )
 
 
 def test_a_direction_is_learned_across_the_seam_at_180_degrees():
@@ -103,7 +109,7 @@ def test_a_direction_is_learned_across_the_seam_at_180_degrees():
         return Hunt(hunt.screen, 0, [(180 + 2 * (x - 32) + 180) % 360 - 180])
 
     seen, unseen = ([flee(h) for h in hunts(600, seed) if h.label == 1] for seed in (0, 1))
-    student = learn([seen], ImitationSettings(updates=400), angles=[(0, 0)])
+    student = learn([seen], ImitationSettings(updates=400), angles=[("", 0, 0)])
     with torch.no_grad():
         outputs = student(screen=torch.from_numpy(np.stack([hunt.screen for hunt in unseen])))
     errors = outputs["parameters"][:, 0].numpy() - [hunt.parameters for hunt in unseen]

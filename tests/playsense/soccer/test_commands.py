@@ -72,7 +72,8 @@ def test_eval_prints_its_tables_and_scores_a_wrong_policy_low(soccer, tmp_path):
     assert scores["f1"] == pytest.approx({"dash": 0, "turn": 2 / 3, "macro": 1 / 3})
     assert scores["median_error"]["turn_moment"] == pytest.approx(30, abs=2)
     rows = [row.split() for row in soccer("eval", "krislet", path, "--examples", 10).splitlines()]
-    assert ["dash", "0", "0", "5", "0.000"] in rows
+    assert ["dash", "0", "0", "5"] in rows
+    assert ["turn", "0.667", "0.000", "0.667", "0.000"] in rows
 
 
 def test_replay_films_one_player_with_a_frame_for_each_decision(soccer):
@@ -167,14 +168,14 @@ def test_play_says_so_when_no_server_answers(soccer):
         (["train", SEEN, "--out", "a.onnx", "--examples", 0], "at least 1"),
         (["train", SEEN, "--out", "a.onnx", "--updates", 0], "above 0"),
         (["train", "--out", "a.onnx"], "No recording"),
-        (["train", "empty.jsonl", "--out", "a.onnx"], "No dash, turn or kick"),
+        (["train", "empty.jsonl", "--out", "a.onnx"], "No command follows"),
         (["eval", "absent.onnx", SEEN], "no policy file"),
         (["eval", "mine", SEEN], "mine"),
         (["eval", "krislet", "absent"], "no recording"),
         (["eval", "krislet", "mine"], "not a recorded datagram"),
         (["replay", "krislet", SEEN, "--out", "mine"], "--overwrite"),
         (["replay", "krislet", SEEN, "--player", "nobody"], "left1, left2"),
-        (["replay", "krislet", "empty.jsonl"], "No dash, turn or kick"),
+        (["replay", "krislet", "empty.jsonl"], "No command follows"),
         (["play", "krislet", "--players", 12], "1 to 11"),
         (["match", "expert:messi", "krislet", "--video", "a.mp4"], "expert:striker"),
         (["match", "krislet", "absent"], "no policy file"),

@@ -42,7 +42,6 @@ def test_a_command_that_is_left_out_is_answered_as_unsupported(join):
     server, _, [(client, port), _] = join()
     assert server.address.host == "127.0.0.1"
     for command, name in {
-        b"(tackle 0)": "tackle",
         b'(say "hi")': "say",
         b"(pointto 5 0)": "pointto",
         b"(attentionto our 2)": "attentionto",

@@ -13,7 +13,7 @@ import pytest
 from scipy.stats import ks_2samp
 
 from robocup_bridge import parse
-from robocup_bridge.actions import Deed, as_action
+from robocup_bridge.actions import as_action
 from robocup_bridge.habits import Habits
 from robocup_bridge.percept import MEASURES, SIDES, objects_of
 from robocup_bridge.play_modes import read_call, spell_call
@@ -102,8 +102,8 @@ def play(simulator, step, types):
     for who, (side, number, _) in CAST.items():
         action = simulator.actions[side, :, number - 1]
         for command in step.sent[who]:
-            if isinstance(command, Deed):
-                action[:] = as_action(command, action["turn_neck"][0])
+            if isinstance(command, commands.BodyCommand):
+                action[:] = as_action(command, commands.TurnNeck(action["turn_neck"][0]))
             elif isinstance(command, commands.TurnNeck):
                 action["turn_neck"] = command.moment
     simulator.step()

@@ -28,7 +28,7 @@ class Scene:
 
     def play(self, cycles=1, goalie=(0, 0, 0), opponent=(0, 0, 0)):
         for _ in range(cycles):
-            self.simulator.actions[:, 0, 0] = [(*goalie, 0), (*opponent, 0)]
+            self.simulator.actions[:, 0, 0] = [(*goalie, 0, 0), (*opponent, 0, 0)]
             self.simulator.step()
             made = self.match["calls"][: self.match["calls_made"]]
             self.calls += [spell_call(call["mode"], call["side"]) for call in made]
@@ -134,7 +134,7 @@ def test_random_play_keeps_everything_on_the_field_and_ends():
             simulator.join(side, number, "LR"[side], Habits(9, "wide"), goalie=number == 1)
     ball, players, modes = simulator.matches["ball"], simulator.matches["players"], set()
     for cycle in range(3000):
-        simulator.actions["verb"] = random.integers(6, size=simulator.actions.shape)
+        simulator.actions["verb"] = random.integers(len(Verb), size=simulator.actions.shape)
         for name in ("first", "second", "turn_neck"):
             simulator.actions[name] = random.uniform(-200, 200, simulator.actions.shape)
         if cycle % 20 == 0:  # A crowd round the ball.
