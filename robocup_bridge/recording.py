@@ -4,7 +4,7 @@ import contextlib
 import gzip
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -25,21 +25,6 @@ class Datagram(NamedTuple):
     who: str  # The client, such as "left1".
     direction: Direction
     data: bytes
-
-
-def find_recordings(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
-    """The files among `paths`, and the recordings at any depth of the folders, each once."""
-    found: dict[Path, Path] = {}
-    for path in map(Path, paths):
-        if not path.exists():
-            raise RecordingError(f"There is no recording at {path}. Give a file or a folder.")
-        files = sorted(filter(_is_recording, path.rglob("*"))) if path.is_dir() else [path]
-        if not files:
-            raise RecordingError(f"The folder {path} holds no .jsonl or .jsonl.gz recording.")
-        found.update({file.resolve(): file for file in files})
-    if not found:
-        raise RecordingError("No recording was named. Give one or more files or folders.")
-    return list(found.values())
 
 
 def read_recording(path: str | os.PathLike[str]) -> Iterator[Datagram]:
@@ -69,10 +54,6 @@ def as_line(datagram: Datagram) -> str:
     ms, who, direction, data = datagram
     entry = {"ms": ms, "who": who, "dir": direction, "text": data.decode("latin-1")}
     return json.dumps(entry) + "\n"
-
-
-def _is_recording(path: Path) -> bool:
-    return path.name.lower().endswith(RECORDING_SUFFIXES) and path.name[0] != "." and path.is_file()
 
 
 def _read_line(line: bytes, path: object, number: int) -> Datagram | None:

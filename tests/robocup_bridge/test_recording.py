@@ -6,7 +6,8 @@ import pytest
 from robocup_bridge import Dash, Kick, RecordingError, Turn, lines
 from robocup_bridge.decisions import read_decisions
 from robocup_bridge.habits import Habits
-from robocup_bridge.recording import Datagram, find_recordings, read_recording
+from robocup_bridge.recording import Datagram, read_recording
+from robocup_bridge.sources import find_sources
 
 
 def line(text, who="left1", direction="send", ms=0):
@@ -99,13 +100,13 @@ def test_a_folder_gives_each_recording_in_it_once(save, tmp_path):
     first, second = save("", "a.jsonl"), save("", "deep/b.JSONL.gz")
     save("", "match.rcg.gz")
     save("", "._a.jsonl")
-    assert find_recordings([tmp_path, first]) == [first, second]
+    assert find_sources([tmp_path, first]) == [first, second]
 
 
 def test_finding_no_recording_is_an_error(tmp_path):
     for paths, complaint in [([], "named"), ([tmp_path], "holds no"), ([tmp_path / "a"], "no rec")]:
         with pytest.raises(RecordingError, match=complaint):
-            find_recordings(paths)
+            find_sources(paths)
 
 
 def test_each_command_is_paired_with_its_own_players_latest_see(save):

@@ -8,10 +8,12 @@ import pytest
 from robocup_bridge import ProtocolError, Unknown, encode, parse
 from robocup_bridge.protocol.commands import Init
 from robocup_bridge.protocol.message import UNSTATED_VERSION
-from robocup_bridge.recording import find_recordings, read_recording
+from robocup_bridge.recording import read_recording
+from robocup_bridge.sources import find_sources
 
 EXTRACTS = Path(__file__).parents[2] / "data" / "robocup"
-RECORDINGS = find_recordings([os.environ.get("PLAYSENSE_RECORDINGS", EXTRACTS)])
+SOURCES = find_sources([os.environ.get("PLAYSENSE_RECORDINGS", EXTRACTS)])
+RECORDINGS = [path for path in SOURCES if ".jsonl" in path.name]
 STAGED = [path for path in RECORDINGS if path.parent.name in ("protocol", "physics")]
 MALFORMED_ON_PURPOSE = {
     b"(kick 100)\0",
