@@ -4,7 +4,7 @@ import json
 import signal
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Union, cast
+from typing import Annotated, Any, Union
 
 import tyro
 
@@ -55,8 +55,7 @@ def _parse(arguments: Sequence[str] | None) -> Command:
 
 
 def _one_of(commands: Mapping[str, type]) -> Any:
-    choices = [*map(_subcommand, commands, commands.values()), cast(Any, tyro.conf.Suppress)[None]]
-    return Union[tuple(choices)]
+    return Union[tuple(map(_subcommand, commands, commands.values()))]  # noqa: UP007
 
 
 def _subcommand(name: str, choice: Any, description: str | None = None) -> Any:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from playsense.errors import UsageError
-from playsense.imitation.settings import ImitationSettings
+from playsense.imitation.settings import PAPER, ImitationSettings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +45,7 @@ PRESETS = {
         200_000,
         ImitationSettings(updates=12_000, batch_size=256, hidden_units=256, modes=4, sparsity=0.0),
     ),
+    "paper": Preset(1617, PAPER),
 }
 
 

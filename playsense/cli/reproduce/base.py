@@ -12,6 +12,8 @@ from playsense.cli.arguments import require_at_least, require_writable
 from playsense.cli.command import Command, Report, table
 from playsense.experiments.settings import Workplace
 
+Rows = Sequence[Sequence[object]]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Reproduce(Command):
@@ -48,16 +50,15 @@ class Reproduce(Command):
         self,
         where: Workplace,
         data: dict[str, Any],
-        rows: Sequence[Sequence[object]],
+        tables: Sequence[Rows],
         note: str,
         figures: Sequence[Path],
     ) -> Report:
-        """Write the table as Markdown and the data as JSON, beside the figures. Report on all."""
+        """Write the tables as Markdown and the data as JSON, beside the figures. Report on all."""
         from onnx_policy.files import replacing
 
         data = {"smoke_run": self.quick, **data}
-        ruled = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
-        markdown = "\n".join(f"| {' | '.join(map(str, row))} |" for row in ruled)
+        markdown = "\n\n".join(map(_markdown, tables))
         texts = {
             where.out / f"{self.prefix}table.md": f"{self.label}\n\n{markdown}\n\n{note}".strip(),
             where.out / f"{self.prefix}results.json": json.dumps(data, indent=2),
@@ -66,5 +67,10 @@ class Reproduce(Command):
             with replacing(path) as draft:
                 draft.write_text(f"{text}\n", "utf-8")
         files = [str(path) for path in (*texts, *figures)]
-        parts = self.label, table(rows), note, f"Written: {', '.join(files)}"
+        parts = self.label, *map(table, tables), note, f"Written: {', '.join(files)}"
         return Report({**data, "files": files}, "\n\n".join(filter(None, parts)))
+
+
+def _markdown(rows: Rows) -> str:
+    ruled = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in ruled)

@@ -78,7 +78,7 @@ class Hearing(Reproduce):
         return self.publish(
             where,
             {"cells": records},
-            [table.HEADINGS, *map(table.row, records)],
+            [[table.HEADINGS, *map(table.row, records)]],
             table.NOTE.format(protocol.episodes),
             figures.draw(cells, where.out, self.prefix, self.label),
         )

@@ -19,10 +19,12 @@ class Train(Casting):
     """Recordings (.jsonl), the server's logs (.rcg beside .rcl), gzipped or not, or folders."""
     out: Path
     """The policy file to write, such as player.onnx."""
-    preset: Literal["reactive", "league"] | None = None
-    """Learn from the latest view, or from a recollection of all. By default the recordings tell."""
+    preset: Literal["reactive", "league", "paper"] | None = None
+    """Learn from the latest view, from a recollection of all, or by the recipe of Floyd, Turner
+    and Aha (2017). By default the recordings decide between the first two."""
     examples: int | None = None
-    """How many decisions to sample: 6,000, or 60,000 with a memory, or 200,000 for league."""
+    """How many decisions to sample: 6,000, or 60,000 with a memory, 200,000 for league and
+    1,617 for paper."""
     body: bool = False
     """Also give it its stamina and speed, the play mode, its number and the age of its view."""
     overwrite: bool = False
@@ -34,9 +36,12 @@ class Train(Casting):
         require_at_least(1, "--examples", 1 if self.examples is None else self.examples)
         self.learner.over(PRESETS["reactive"].settings).check()
         (practice := self.practice).check()
-        if practice.expert and self.preset == "league":
+        if practice.expert and self.preset not in (None, "reactive"):
             raise UsageError("Only a reactive student can practise. Drop --expert or --preset.")
+        if self.preset == "paper" and (self.body or self.learner.memory_units):
+            raise UsageError("The paper's networks only see. Drop --body and --memory-units.")
         require_writable("--out", self.out, self.overwrite)
+        from playsense.soccer.paper import train_as_paper
         from playsense.soccer.training import has_a_world_model, train
         from robocup_bridge.observation import BODY, RECOLLECTED
         from robocup_bridge.views import VIEW_NAMES
@@ -47,7 +52,10 @@ class Train(Casting):
         settings = self.learner.over(PRESETS[name].settings)
         examples = self.examples or (60_000 if settings.memory_units else PRESETS[name].examples)
         inputs = RECOLLECTED if name == "league" else (*VIEW_NAMES, *[BODY] * self.body)
-        sample = train(self.recordings, self.out, examples, settings, inputs, cast, practice)
+        if name == "paper":
+            sample = train_as_paper(self.recordings, self.out, examples, settings, cast)
+        else:
+            sample = train(self.recordings, self.out, examples, settings, inputs, cast, practice)
 
         habits = sample.habits
         commands = {slot: list(map(str, forms)) for slot, forms in sample.repertoire.items()}

@@ -1,0 +1,89 @@
+"""Which matches are learned from and which are held out, and the examples drawn from each."""
+
+import filecmp
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from playsense.errors import UsageError
+from playsense.imitation.sampling import BalancedSampler
+from playsense.soccer.examples import Sample, draw_sample
+from robocup_bridge.logs import LOG_SUFFIXES
+from robocup_bridge.sources import find_sources
+
+Files = tuple[Path, ...]
+
+_HELD_OUT = 0.2  # Of the folders.
+
+
+@dataclass(frozen=True)
+class Split:
+    """The same examples, wherever and however often they are drawn."""
+
+    training: Files
+    test: Files
+    examples: int
+    test_examples: int
+    seed: int
+
+    def draw(self) -> tuple[Sample, Sample]:
+        """Return the training set and the test set, each with as many of every command."""
+        return (
+            draw_sample(self.training, self.examples, self.seed),
+            draw_sample(self.test, self.test_examples, self.seed),
+        )
+
+
+def divide(recordings: Sequence[Path], test: Sequence[Path]) -> tuple[Files, Files]:
+    """Return the files to learn from, and those to test on.
+
+    With no `test`, whole folders are held out, since the files in one may be a match's players.
+    """
+    files = _find(recordings)
+    held_out = _find(test) if test else _last_folders(files)
+    training = files if test else [file for file in files if file not in held_out]
+    for learned, tested in itertools.product(training, held_out):
+        if filecmp.cmp(learned, tested, shallow=False):
+            raise UsageError(
+                f"{tested} would be tested on, and learned from as {learned}.\n"
+                "Give different matches to --recordings and to --test."
+            )
+    return tuple(training), tuple(held_out)
+
+
+def _find(paths: Sequence[Path]) -> list[Path]:
+    files = find_sources(paths)
+    for file in files:
+        if file.name.lower().endswith(LOG_SUFFIXES):
+            raise UsageError(
+                f"{file} is a server's log, and this experiment needs what the players saw.\n"
+                "Give recordings only, such as those of: playsense soccer record"
+            )
+    return files
+
+
+def _last_folders(files: list[Path]) -> list[Path]:
+    folders = list(dict.fromkeys(file.resolve().parent for file in files))
+    if len(folders) < 2:
+        raise UsageError(
+            f"The recordings in {folders[0]} may all be of one match, and a test needs another.\n"
+            "Name one with --test, or give each match a folder."
+        )
+    last = folders[-max(1, round(_HELD_OUT * len(folders))) :]
+    return [file for file in files if file.resolve().parent in last]
+
+
+def subset(sample: Sample, size: int, seed: int) -> Sample:
+    """Return a smaller sample that is as balanced."""
+    sampler = BalancedSampler[int](size, seed)
+    for index, decision in enumerate(sample.decisions):
+        sampler.offer(decision.name, index)
+    return sample._replace(runs=[sample.runs[index] for index in sampler.sample()])
+
+
+def distinct(sample: Sample) -> dict[str, int]:
+    """Count the different `see` messages for each command. A scarce one's are repeated."""
+    views = {(decision.name, id(decision.see)) for decision in sample.decisions}
+    return dict(sorted(Counter(name for name, _ in views).items()))

@@ -1,0 +1,98 @@
+"""The experiment from start to end. Each stage is a list of runs that read the last one's files."""
+
+import functools
+import itertools
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from onnx_policy import Policy
+from onnx_policy.tensors import zeros
+from onnx_policy.timing import durations
+from playsense.experiments.observation.plan import EXPERT, MODELS, Plan
+from playsense.experiments.observation.runs import FEATURES, RECORDING, Look, Play, Record
+from playsense.experiments.observation.split import Files, Split
+from playsense.experiments.observation.study import Study
+from playsense.experiments.run import Run
+from playsense.experiments.runner import announce, carry_out, finished_among
+from playsense.experiments.settings import Workplace
+
+PLAYERS = (*MODELS, EXPERT)
+
+_TIMING_SECONDS = 1.0  # For each policy.
+
+
+class Findings(NamedTuple):
+    """What was measured."""
+
+    sets: dict[str, Any]  # The size of "training" and of "test", and their distinct examples.
+    f1: list[list[dict[str, dict[str, float]]]]  # By seed, size, model and command.
+    goals: dict[str, dict[str, int]]  # By model, and for the expert.
+    policies: dict[str, Path]  # The first seed's, by model.
+    milliseconds: dict[str, float]  # For one decision, by model.
+
+
+def conduct(
+    plan: Plan, recordings: tuple[Files, Files] | None, weights: Path, where: Workplace
+) -> Findings:
+    """Say how long it will take, and do the runs that are not finished.
+
+    Args:
+        recordings: To learn from, and to test on. Without them it records its own.
+        weights: ResNet-18's. They travel with the runs, so a cluster downloads nothing.
+    """
+    stages = functools.partial(_stages, plan, recordings, weights, where)
+    announce(list(itertools.chain.from_iterable(stages())), where)
+    *_, (look,), studies, games = (carry_out(runs, where) for runs in stages())
+    policies = {model: studies[0].folder / f"{model}.onnx" for model in MODELS}
+    return Findings(
+        sets=look.result,
+        f1=[study.result["f1"] for study in studies],
+        goals={name: game.result for name, game in zip(PLAYERS, games, strict=True)},
+        policies=policies,
+        milliseconds={model: _milliseconds(path) for model, path in policies.items()},
+    )
+
+
+def _stages(
+    plan: Plan, recordings: tuple[Files, Files] | None, weights: Path, where: Workplace
+) -> Iterator[Sequence[Run]]:
+    def file_of(run: Run, name: str) -> Path:
+        """Until the run is finished it is an empty file, which will do for estimating a time."""
+        return next((done.folder / name for done in finished_among([run], where)), Path(os.devnull))
+
+    if recordings is None:
+        matches = [
+            Record(seed=plan.seed, number=number + 1, half_cycles=plan.recorded_half_cycles)
+            for number in range(plan.training_matches + plan.test_matches)
+        ]
+        yield matches
+        files = tuple(file_of(match, RECORDING) for match in matches)
+        recordings = files[: plan.training_matches], files[plan.training_matches :]
+
+    split = Split(*recordings, plan.course.sizes[-1], plan.test_examples, plan.seed)
+    look = Look(seed=plan.seed, split=split, weights=weights)
+    yield [look]
+
+    study = functools.partial(Study, split=split, weights=weights, features=file_of(look, FEATURES))
+    studies = [
+        study(seed=seed, course=plan.course, exports=seed == plan.seed)
+        for seed in range(plan.seed, plan.seed + plan.seeds)
+    ]
+    yield studies
+
+    policies = {model: file_of(studies[0], f"{model}.onnx") for model in MODELS}
+    play = functools.partial(
+        Play, seed=plan.seed, players=plan.players, half_cycles=plan.half_cycles
+    )
+    yield [play(model=name, policy=policies.get(name)) for name in PLAYERS]
+
+
+def _milliseconds(path: Path) -> float:
+    """Timed here and now, one policy after another, so that all have the same idle core."""
+    policy = Policy(path, "cpu")
+    call = functools.partial(policy, zeros(policy.inputs, 1))
+    return 1000 * float(np.median(durations(call, _TIMING_SECONDS)))
