@@ -7,7 +7,8 @@ messages of a helios-base player. Each cycle the server sends all 44 of its data
 the players all answer at once, which is harsher than a real match. A journey runs from the call
 that sends to the kernel's time of arrival, so it needs Linux.
 
-The second table reads each RECORDING (a file, a folder, or a pair of logs) into decisions.
+The second table reads each RECORDING (a file, a folder, or a pair of logs) into decisions, as
+`soccer train` does for each of its presets.
 """
 
 import argparse
@@ -27,8 +28,10 @@ import numpy as np
 
 from playsense.cli.command import table
 from robocup_bridge.decisions import read_decisions
+from robocup_bridge.observation import RECOLLECTED
 from robocup_bridge.recording import read_recording
 from robocup_bridge.sources import find_sources
+from robocup_bridge.views import VIEW_NAMES
 
 SAMPLE = Path(__file__).parents[1] / "tests" / "data" / "helios"
 SO_TIMESTAMPNS, TIMESPEC = 35, struct.Struct("ll")
@@ -120,9 +123,12 @@ def travel(players: int, cycles: int, is_proxied: bool) -> tuple[str, ...]:
 
 
 def reading(path: Path) -> tuple[str, ...]:
-    start = time.perf_counter()
-    decisions = sum(1 for file in find_sources([path]) for _ in read_decisions(file, body=True))
-    return path.name, f"{decisions:,}", f"{time.perf_counter() - start:.2f}"
+    seconds = []
+    for inputs in (VIEW_NAMES, RECOLLECTED):
+        start = time.perf_counter()
+        decisions = sum(1 for file in find_sources([path]) for _ in read_decisions(file, inputs))
+        seconds.append(f"{time.perf_counter() - start:.2f}")
+    return path.name, f"{decisions:,}", *seconds
 
 
 def main() -> None:
@@ -134,7 +140,11 @@ def main() -> None:
     rows = [travel(22, options.cycles, is_proxied) for is_proxied in (False, True)]
     print(table([("players", "median ms", "99th", "most", "arrived", "recorded"), *rows]), "\n")
     reading(SAMPLE)  # This loads the kernels.
-    print(table([("source", "decisions", "seconds"), *map(reading, options.recordings)]))
+    print(
+        table(
+            [("source", "decisions", "reactive s", "league s"), *map(reading, options.recordings)]
+        )
+    )
 
 
 if __name__ == "__main__":

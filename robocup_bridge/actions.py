@@ -8,7 +8,14 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from robocup_bridge.percept import Record
-from robocup_bridge.protocol.commands import BodyCommand, ChangeView, Command, TurnNeck, ViewWidth
+from robocup_bridge.protocol.commands import (
+    BodyCommand,
+    ChangeView,
+    Command,
+    Tackle,
+    TurnNeck,
+    ViewWidth,
+)
 
 Actions: TypeAlias = NDArray[np.void]
 """An array of `ACTION`, with a row for each player. A row of zeros does nothing."""
@@ -51,13 +58,14 @@ def as_action(*commands: Command | None) -> tuple[int, float, float, float, int]
     """
     verb, first, second, turn_neck, view = 0, 0.0, 0.0, 0.0, 0
     for command in commands:
-        if isinstance(command, TurnNeck):
+        if kind_verb := _VERBS.get(type(command)):
+            numbers = iter(vars(command).values())
+            verb, first = kind_verb, next(numbers)
+            second = 0.0 if type(command) is Tackle else next(numbers, None) or 0.0
+        elif isinstance(command, TurnNeck):
             turn_neck = command.moment
         elif isinstance(command, ChangeView):
             view = VIEW_WIDTHS.index(command.width) + 1
-        elif type(command) in _VERBS:
-            numbers = (value or 0.0 for value in vars(command).values() if type(value) is not str)
-            verb, first, second, *_ = _VERBS[type(command)], *numbers, 0.0, 0.0
     return verb, first, second, turn_neck, view
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -81,7 +82,7 @@ def read_decisions(
     for ms, player, message in read_events(path, cast, needs_body):
         if (follower := followers.get(player.who)) and (decision := follower.follow(message, ms)):
             yield decision
-        if isinstance(message, Joined):
+        if type(message) is Joined:
             followers[player.who] = _Follower(player, message.play_mode, inputs)
     yield from filter(None, (follower.follow(None, 0.0) for follower in followers.values()))
 
@@ -108,27 +109,24 @@ class _Follower:
         """A decision is complete, and is returned, once anything but its commands comes."""
         if isinstance(message, Command):
             return self._note_command(message, ms)
-        is_new_cycle = isinstance(message, SenseBody)
+        is_new_cycle = type(message) is SenseBody
         if is_idle := is_new_cycle and self._recollects and BODY_SLOT not in self._sent:
             self._sent_ms = ms
         decision = self._conclude() if is_idle or BODY_SLOT in self._sent else None
         self._has_decided &= not is_new_cycle
-        if message is None or isinstance(message, See):
+        if message is None or type(message) is See:
             self._see = message
         if message and self._listener:
             self._listener.perceive(message)
         return decision
 
     def _note_command(self, command: Command, ms: float) -> Decision | None:
-        if isinstance(command, ChangeView):
-            quality = command.quality or "high"
-            self._habits = replace(self._habits, view_width=command.width, view_quality=quality)
-        elif isinstance(command, SynchSee):
-            self._habits = replace(self._habits, synch_see=True)
-        elif isinstance(command, DashLegs):
+        if type(command) is ChangeView or type(command) is SynchSee:
+            self._habits = _after(command, self._habits)
+        elif type(command) is DashLegs:
             command = _as_one(command)
         slot, decision = SLOTS.get(type(command)), None
-        if slot is None or (isinstance(command, Move) and not self._recollects):
+        if slot is None or (type(command) is Move and not self._recollects):
             return None
         if slot == BODY_SLOT:
             if slot in self._sent and not self._recollects:
@@ -149,6 +147,13 @@ class _Follower:
             recollection = np.frombuffer(bytearray(self._recollection.tobytes()), RECOLLECTION)
         body = feel(self._senses, [0])[0] if self._feels else None
         return Decision(self._player, self._see, commands, self._habits, pause, body, recollection)
+
+
+@lru_cache
+def _after(request: ChangeView | SynchSee, habits: Habits) -> Habits:
+    if isinstance(request, SynchSee):
+        return replace(habits, synch_see=True)
+    return replace(habits, view_width=request.width, view_quality=request.quality or "high")
 
 
 def _as_one(dash: DashLegs) -> Dash:

@@ -1,10 +1,13 @@
 """From the server's messages to a player's senses, though some are lost, late or repeated."""
 
 import math
+from typing import Any
+
+import numpy as np
 
 from robocup_bridge.actions import VIEW_WIDTHS
 from robocup_bridge.habits import CYCLE_MS
-from robocup_bridge.percept import MAX_OBJECTS, NEITHER, SIDES, Senses, Side
+from robocup_bridge.percept import MAX_OBJECTS, NEITHER, SEEN_OBJECT, SIDES, Senses, Side
 from robocup_bridge.play_modes import Mode, is_restart, is_stoppage, read_call
 from robocup_bridge.protocol import Message
 from robocup_bridge.protocol.body import SenseBody
@@ -14,6 +17,10 @@ from robocup_bridge.simulator.rules import DROP_BALL_TIME, STAMINA_MAX
 
 _LAST_CYCLE = 2**30  # A later time is nonsense, and would not fit the senses.
 _STILL_AT_THE_END = 5  # Cycles for which the clock stands at full time before that ends the match.
+_WRITTEN = (
+    *("cycle", "time", "mode", "mode_side", "stamina", "effort", "speed", "speed_direction"),
+    *("neck", "view_width", "tackling", "view_cycle", "seen"),
+)
 
 
 class Scoreboard:
@@ -28,7 +35,7 @@ class Scoreboard:
         self.time = self.still_cycles = 0
         self.goals = [0, 0]
         self.call, self.mode, self.mode_side = "play_on", Mode.PLAY_ON, NEITHER
-        self._ticks_in_mode = 0
+        self._ticks_in_mode, self._most_ticks = 0, math.inf
         self._calls_time = 0
         self._calls_heard: set[str] = set()
         self._full_time: float = math.inf
@@ -60,18 +67,19 @@ class Scoreboard:
             self._ticks_in_mode += 1
         elif time == self.time:
             self.still_cycles = max(self.still_cycles, still_cycles)
-        longest = 2 if is_stoppage(self.mode) else DROP_BALL_TIME + 1
-        if (is_stoppage(self.mode) or is_restart(self.mode)) and self._ticks_in_mode > longest:
+        if self._ticks_in_mode > self._most_ticks:
             self._begin("play_on")
-        decided = self.goals[0] != self.goals[1] or not self._plays_on_if_level
-        at_the_end = self.time >= self._full_time and self.still_cycles >= _STILL_AT_THE_END
-        if at_the_end and decided and not is_stoppage(self.mode):
-            self._begin("time_over")
+        if self.time >= self._full_time and self.still_cycles >= _STILL_AT_THE_END:
+            decided = self.goals[0] != self.goals[1] or not self._plays_on_if_level
+            if decided and not is_stoppage(self.mode):
+                self._begin("time_over")
 
     def _begin(self, call: str) -> None:
         mode, side, _ = read_call(call)
         if mode is not None and self.mode != Mode.TIME_OVER:
             self.call, self.mode, self.mode_side, self._ticks_in_mode = call, mode, side, 0
+            restart_ticks = DROP_BALL_TIME + 1 if is_restart(mode) else math.inf
+            self._most_ticks = 2 if is_stoppage(mode) else restart_ticks
 
 
 class Listener:
@@ -94,22 +102,49 @@ class Listener:
         self.board = board
         self.body: SenseBody | None = None
         self._side = SIDES.index(side)
-        self._row = row = senses[0]
+        row = senses[0]
         row["team"], row["side"], row["number"] = team.encode(), self._side, number % 100
         row["cycle"], row["stamina"], row["effort"] = 1, STAMINA_MAX, 1.0
         row["goalie"], row["view_width"] = goalie, VIEW_WIDTHS.index("normal")
-        self._time = self._view_time = self._still_cycles = 0
-        self._body_ms = -math.inf
+        # Plain memory is written many times as fast as a record.
+        self._fields: dict[str, Any] = {name: senses[name].data for name in _WRITTEN}
+        self._objects = row["objects"].view(np.uint8).data
+        self._cycle, self._time, self._view_time, self._still_cycles = 1, 0, 0, 0
+        self._body_ms, self._call = -math.inf, ""
         self._is_counted = False  # Whether a `see` began this cycle, ahead of its `sense_body`.
         self.note_mode()
 
     def perceive(self, message: Message, ms: float | None = None) -> None:
         """Take in a message. With `ms`, its time of arrival, a repeated one can be told."""
-        match message:
-            case SenseBody(time) if self._time <= time < _LAST_CYCLE:
+        if isinstance(message, SenseBody):
+            if self._time <= message.time < _LAST_CYCLE:
                 self._feel(message, ms)
-            case See(time) if self._view_time <= time < _LAST_CYCLE:
+        elif isinstance(message, See):
+            if self._view_time <= message.time < _LAST_CYCLE:
                 self.take_view(message)
+        else:
+            self._hear(message)
+        self.note_mode()
+
+    def take_view(self, see: See) -> None:
+        if not isinstance(see, See):
+            raise TypeError(f"A player decides from a See, not {type(see).__name__}.")
+        if see.time > self._time:
+            self._begin_cycle(see.time)
+            self._is_counted = True
+        fields, rows = self._fields, see.objects[-MAX_OBJECTS:].tobytes()
+        self._objects[: len(rows)], fields["seen"][0] = rows, len(rows) // SEEN_OBJECT.itemsize
+        fields["view_cycle"][0] = max(1, self._cycle - (self._time - see.time))
+        self._view_time = see.time
+
+    def note_mode(self) -> None:
+        if self._call != self.board.call:
+            self._call = self.board.call
+            self._fields["mode"][0] = self.board.mode
+            self._fields["mode_side"][0] = self.board.mode_side
+
+    def _hear(self, message: Message) -> None:
+        match message:
             case Think():
                 self._body_ms = -math.inf  # The next cycle can come at once.
             case Hear(time, "referee", call):
@@ -119,21 +154,6 @@ class Listener:
                 self.board.goals = list(map(max, self.board.goals, told))
             case ServerParameters():
                 self.board.note_rules(message)
-        self.note_mode()
-
-    def take_view(self, see: See) -> None:
-        if not isinstance(see, See):
-            raise TypeError(f"A player decides from a See, not {type(see).__name__}.")
-        if see.time > self._time:
-            self._begin_cycle(see.time)
-            self._is_counted = True
-        row, objects = self._row, see.objects[-MAX_OBJECTS:]
-        row["objects"][: len(objects)], row["seen"] = objects, len(objects)
-        row["view_cycle"] = max(1, row["cycle"] - (self._time - see.time))
-        self._view_time = see.time
-
-    def note_mode(self) -> None:
-        self._row["mode"], self._row["mode_side"] = self.board.mode, self.board.mode_side
 
     def _feel(self, body: SenseBody, ms: float | None) -> None:
         if ms is not None:
@@ -142,15 +162,16 @@ class Listener:
             self._body_ms = ms
         if body.time > self._time or not self._is_counted:
             self._begin_cycle(body.time)
-        self.body, self._is_counted, row = body, False, self._row
-        row["stamina"], row["effort"] = body.stamina.level, body.stamina.effort
-        row["speed"], row["speed_direction"] = body.speed.magnitude, body.speed.direction or 0.0
-        row["neck"] = body.head_angle or 0.0
-        row["view_width"] = VIEW_WIDTHS.index(body.view.width)
-        row["tackling"] = body.tackling.expires_in % 100 if body.tackling else 0
+        self.body, self._is_counted, fields = body, False, self._fields
+        fields["stamina"][0], fields["effort"][0], _ = body.stamina
+        fields["speed"][0] = body.speed.magnitude
+        fields["speed_direction"][0] = body.speed.direction or 0.0
+        fields["neck"][0] = body.head_angle or 0.0
+        fields["view_width"][0] = VIEW_WIDTHS.index(body.view.width)
+        fields["tackling"][0] = body.tackling.expires_in % 100 if body.tackling else 0
 
     def _begin_cycle(self, time: int) -> None:
         self._still_cycles = self._still_cycles + 1 if time == self._time else 0
-        self._row["cycle"] += max(1, time - self._time)
-        self._row["time"] = self._time = time
+        self._fields["cycle"][0] = self._cycle = self._cycle + max(1, time - self._time)
+        self._fields["time"][0] = self._time = time
         self.board.note_cycle(time, self._still_cycles)

@@ -18,6 +18,7 @@ from robocup_bridge.percept import MAX_PLAYERS, Kind, Record, Senses
 from robocup_bridge.play_modes import Mode
 from robocup_bridge.simulator.rules import VISIBLE_DISTANCE
 from robocup_bridge.simulator.vision import VIEW_ANGLES
+from robocup_bridge.team_names import is_same_team
 from robocup_bridge.vectors import bearing, capped, length, polar, wrap
 
 Recollections: TypeAlias = NDArray[np.void]
@@ -86,7 +87,7 @@ def recollect(
             _note_ball(mind, player, expected * polar(1.0, mind.belief.facing), half_view)
             _note_others(mind, player, half_view)
             for sector in range(SECTORS):
-                if _was_in_view(mind.belief, polar(1.0, sector * 360 / SECTORS), half_view):
+                if _was_in_view(mind.belief, sector * 360 / SECTORS, half_view):
                     mind.looked[sector] = LONG_AGO
 
 
@@ -127,8 +128,8 @@ def _fade(mind: Record) -> None:
 
 
 @register_jitable
-def _was_in_view(belief: Record, offset: complex, half_view: float) -> bool:
-    return abs(wrap(bearing(offset) - belief.view_facing)) < half_view - _SLACK
+def _was_in_view(belief: Record, direction: float, half_view: float) -> bool:
+    return abs(wrap(direction - belief.view_facing)) < half_view - _SLACK
 
 
 @register_jitable
@@ -137,7 +138,7 @@ def _note_ball(mind: Record, player: Record, expected: complex, half_view: float
     belief = mind.belief
     if belief.unseen_views:
         is_close = length(expected) < VISIBLE_DISTANCE - 1.0
-        mind.ball_missed |= is_close or _was_in_view(belief, expected, half_view)
+        mind.ball_missed |= is_close or _was_in_view(belief, bearing(expected), half_view)
         return
     for seen in player.objects[: player.seen]:
         if seen.kind == Kind.BALL.value and not seen.in_view:
@@ -151,11 +152,13 @@ def _note_ball(mind: Record, player: Record, expected: complex, half_view: float
 def _note_others(mind: Record, player: Record, half_view: float) -> None:
     belief = mind.belief
     for other in mind.others:
-        if _was_in_view(belief, other.position - belief.position, half_view + _SLACK):
+        offset = other.position - belief.position
+        if other.freshness and _was_in_view(belief, bearing(offset), half_view + _SLACK):
             other.freshness = 0
     for seen in player.objects[: player.seen]:
         if seen.kind == Kind.PLAYER.value and not math.isnan(seen.distance):
-            position, ours = belief.position + offset_of(belief, seen), seen.team == player.team
+            position = belief.position + offset_of(belief, seen)
+            ours = is_same_team(seen.team, player.team)
             other = mind.others[_row_for(mind, seen, position, ours)]
             if seen.in_view or not other.freshness:
                 other.ours, other.number = ours, seen.number

@@ -9,7 +9,7 @@ from robocup_bridge.simulator.state import COUNTED
 from robocup_bridge.simulator.vision import VIEW_ANGLES
 
 # The bits of a player's state.
-STANDING, KICKING, GOALIE, TACKLING = 0x1, 0x2, 0x8, 0x3000
+STANDING, KICKING, GOALIE, TACKLING, TACKLING_IN_VAIN = 0x1, 0x2, 0x8, 0x1000, 0x2000
 COLLIDED = {"ball": 0x400, "player": 0x800, "post": 0x10000}
 
 COUNTS = (
@@ -20,8 +20,8 @@ COUNTS = (
 
 _COUNTS = [f"{{{COUNTED.index(name)}}}" if name in COUNTED else "0" for name in COUNTS]
 _SHOWN = [
-    *("side", "number", "type_id", "present", "kicking", "goalie", "position", "velocity"),
-    *("body", "neck", "low_quality", "synch_see", "view_width"),
+    *("side", "number", "type_id", "present", "kicking", "tackling", "goalie", "position"),
+    *("velocity", "body", "neck", "low_quality", "synch_see", "view_width"),
     *("stamina", "effort", "recovery", "capacity"),
 ]
 
@@ -41,9 +41,9 @@ def spell_positions(match: np.void, log_version: int = 6) -> str:
 
 
 def _player(shown: tuple[Any, ...], counts: list[int], version: int) -> str:
-    side, number, type_id, present, kicking, goalie, position, velocity, *rest = shown
+    side, number, type_id, present, kicking, tackling, goalie, position, velocity, *rest = shown
     body, neck, low_quality, synch_see, width, stamina, effort, recovery, capacity = rest
-    state = present * (STANDING | kicking * KICKING | goalie * GOALIE)
+    state = present * (STANDING | kicking * KICKING | bool(tackling) * TACKLING | goalie * GOALIE)
     view = f"(v {'hl'[low_quality]} {VIEW_ANGLES[synch_see][width]:g})"
     focus, counted = (" (fp 0 0)", _COUNTS) if version >= 6 else ("", _COUNTS[:-1])
     reserve = f" {capacity:g}" if version >= 5 else ""

@@ -9,7 +9,7 @@ from robocup_bridge.protocol import Message, parse, sexpr
 from robocup_bridge.protocol.commands import MAX_COMMAND_BYTES, Command, Init
 from robocup_bridge.protocol.message import UNSTATED_VERSION
 
-_UNNEEDED = (b"(say ", b"(done", b"(attentionto ", b"(pointto ", b"(ear ")
+_UNNEEDED = (b"(done", b"(attentionto ", b"(pointto ")  # And speech, which would fill the cache.
 
 
 class Player(NamedTuple):
@@ -62,11 +62,13 @@ def commands_in(text: bytes) -> list[Command]:
     return [
         command
         for expression in sexpr.split(text[:MAX_COMMAND_BYTES])
-        if not expression.startswith(_UNNEEDED) and (command := _command(expression))
+        if expression[:5] != b"(say " and (command := _command(expression))
     ]
 
 
 @lru_cache(maxsize=8192)
 def _command(expression: bytes) -> Command | None:
+    if expression.startswith(_UNNEEDED):
+        return None
     message = parse(expression)
     return message if isinstance(message, Command) else None

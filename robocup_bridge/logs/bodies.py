@@ -1,7 +1,7 @@
 """Each player's `sense_body` in a logged cycle, but for its arm, attention, focus and fouls."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +17,10 @@ from robocup_bridge.protocol.body import (
     Tackling,
     View,
 )
-from robocup_bridge.show import COLLIDED, COUNTS, TACKLING
+from robocup_bridge.show import COLLIDED, COUNTS, TACKLING, TACKLING_IN_VAIN
+from robocup_bridge.simulator.rules import TACKLE_CYCLES
 
-_TACKLES, _TACKLE_CYCLES = COUNTS.index("tackle"), 10
+_TACKLES, _ANY_TACKLE = COUNTS.index("tackle"), TACKLING | TACKLING_IN_VAIN
 _TRUE = ["present", "protocol", "low_quality", "view_width", "stamina", "effort", "capacity"]
 _ANY_COLLISION = sum(COLLIDED.values())
 
@@ -41,29 +42,43 @@ class Bodies:
             if not present:
                 continue
             (speed, heading, neck), state = felt[index], states[index]
-            tackles = counts[index].pop()
+            kicks, dashes, turns, catches, moves, necks, views, says, tackles = counts[index]
+            if self._tackling[index] != (0, tackles):
+                self._wear_off_tackle(index, state, tackles)
             body = SenseBody(
                 time,
                 _view(low_quality, width),
                 Stamina(stamina, effort, capacity if version >= CAPACITY_VERSION else None),
-                Polar(round(speed * 100) / 100, heading),
+                _speed(speed, heading),
                 neck,
                 None,
                 None,
-                self._tackle(index, state, tackles),
+                self._tackling[index],
                 _collisions(state & _ANY_COLLISION) if version >= COLLISIONS_VERSION else None,
                 None,
                 None,
-                dict(zip(COUNTS, counts[index], strict=False)),
+                {
+                    "kick": kicks,
+                    "dash": dashes,
+                    "turn": turns,
+                    "say": says,
+                    "turn_neck": necks,
+                    "catch": catches,
+                    "move": moves,
+                    "change_view": views,
+                },
             )
             yield index, body
 
-    def _tackle(self, index: int, state: int, tackles: int) -> Tackling:
+    def _wear_off_tackle(self, index: int, state: int, tackles: int) -> None:
         cycles_left, earlier_tackles = self._tackling[index]
-        if cycles_left or tackles != earlier_tackles:
-            cycles_left = _TACKLE_CYCLES if tackles > earlier_tackles else cycles_left
-            self._tackling[index] = Tackling(cycles_left - 1 if state & TACKLING else 0, tackles)
-        return self._tackling[index]
+        cycles_left = TACKLE_CYCLES if tackles > earlier_tackles else max(cycles_left, 1)
+        self._tackling[index] = Tackling(cycles_left - 1 if state & _ANY_TACKLE else 0, tackles)
+
+
+@lru_cache(maxsize=2**15)
+def _speed(speed: float, heading: float) -> Polar:
+    return Polar(round(speed, 2), heading)
 
 
 @cache

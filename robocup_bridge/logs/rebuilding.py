@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from robocup_bridge.errors import ProtocolError, RecordingError
@@ -18,6 +19,7 @@ from robocup_bridge.protocol.replies import Hear, Joined
 from robocup_bridge.traffic import Cast, Event, Player, commands_in, seated, shirt_name
 
 _COMMAND_MS, _LAST_MS = 50.0, 99.0  # Into the cycle. The logs do not tell.
+_event = partial(tuple.__new__, Event)  # Twice as quick as `Event`, of which a match has 500,000.
 _logger = logging.getLogger(__name__)
 
 
@@ -55,10 +57,10 @@ class _Match:
         if self._stage_cycle(cycle):
             if self._feels_body:
                 bodies = self._stage.bodies.feel(page.time, players)
-                events += [Event(ms, players[index], body) for index, body in bodies]
+                events += [_event((ms, players[index], body)) for index, body in bodies]
             for index, see, is_early in self._stage.views(page.time, players):
                 if is_early:
-                    events.append(Event(ms, players[index], see))
+                    events.append(_event((ms, players[index], see)))
                 else:
                     late_views.append(Event(ms + _LAST_MS, players[index], see))
         else:
@@ -88,12 +90,12 @@ class _Match:
                     events += self._seat(name, commands_in(text), cycle.teams)
                 elif player := self._players.get(index):
                     for command in commands_in(text):
-                        if isinstance(command, (ChangeView, SynchSee)):
+                        if type(command) is ChangeView or type(command) is SynchSee:
                             self._stage.set_view(index, command)
-                        elif isinstance(command, Reconnect):
+                        elif type(command) is Reconnect:
                             events.append(self._joined(player))
                             break
-                        events.append(Event(ms, player, command))
+                        events.append(_event((ms, player, command)))
             except ProtocolError:
                 self.malformed += 1
         return events

@@ -30,9 +30,11 @@ def scan_number(data: bytes, at: int) -> tuple[float, int]:
     negative = peek(data, at) == _MINUS
     value, at = _scan_digits(data, at + negative, 0.0)
     if peek(data, at) == _POINT:
-        point = at
+        point, scale = at, 1.0
         value, at = _scan_digits(data, at + 1, value)
-        value /= 10.0 ** max(at - point - 1, 0)
+        for _ in range(at - point - 1):
+            scale *= 10.0
+        value /= scale
     if peek(data, at) == _EXPONENT:
         sign = peek(data, at + 1)
         exponent, at = _scan_digits(data, at + 1 + (sign in (_PLUS, _MINUS)), 0.0)

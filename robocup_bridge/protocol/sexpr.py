@@ -10,8 +10,11 @@ Node: TypeAlias = Any
 """An atom as a string, quotes included, or a list of nodes."""
 
 _TOKEN = re.compile(r'"[^"]*"|[()"]|[^\s()"]+')
-_EXPRESSION = re.compile(  # One that is not closed matches too, which keeps the search linear.
-    rb"""\( (?: [^()"]++ | "[^"]*+" | \( [^()]*+ \) )*+ \)? | [^(\s]++""", re.VERBOSE
+_EXPRESSION = re.compile(
+    rb"""\( [^()"]*+ \)  # The usual case is the quickest.
+    | \( (?: [^()"]++ | "[^"]*+" | \( [^()]*+ \) )*+ \)?  # Taking an open one keeps it linear.
+    | [^(\s]++""",
+    re.VERBOSE,
 )
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _WORD = re.compile(r"[!#-'*-~]+")  # Printable ASCII but for space, quote and parentheses.

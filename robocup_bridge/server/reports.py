@@ -14,7 +14,7 @@ from robocup_bridge.simulator.state import COLLISIONS, COUNTED
 
 TYPES_VERSION = 7  # From here on, players are told of heterogeneous types.
 
-_FELT = ["time", "stamina", "effort", "speed", "speed_direction", "neck", "seen"]
+_FELT = ["time", "stamina", "effort", "speed", "speed_direction", "neck", "tackling", "seen"]
 _TRUE = ["present", "protocol", "view_width", "low_quality", "capacity", "collisions", "views_due"]
 _COUNTS_SINCE = {"turn_neck": 5, "catch": 7, "move": 7, "change_view": 7}  # Protocol versions.
 
@@ -86,11 +86,11 @@ def _body_pattern(version: float, width: int, low_quality: bool, collisions: int
         return part if version >= first_version else None
 
     time: Any = "{0}"
-    numbers: list[Any] = [f"{{{field}:g}}" for field in range(1, 7)]
-    stamina, effort, speed, heading, neck, capacity = numbers
+    numbers: list[Any] = [f"{{{field}:g}}" for field in range(1, 8)]
+    stamina, effort, speed, heading, neck, tackling, capacity = numbers
     counts: dict[str, Any] = {
         name: f"{{{field}}}"
-        for field, name in enumerate(COUNTED, 7)
+        for field, name in enumerate(COUNTED, 8)
         if version >= _COUNTS_SINCE.get(name, 0)
     }
     collided = tuple(name for bit, name in enumerate(COLLISIONS) if collisions >> bit & 1)
@@ -102,7 +102,7 @@ def _body_pattern(version: float, width: int, low_quality: bool, collisions: int
         head_angle=since(5, neck),
         arm=since(8, body.Arm(0, 0, body.Polar(0, 0), 0)),
         attention=since(8, body.Attention("none", None, 0)),
-        tackling=since(8, body.Tackling(0, 0)),
+        tackling=since(8, body.Tackling(tackling, 0)),
         collisions=since(body.COLLISIONS_VERSION, collided),
         foul=since(14, body.Foul(0, "none")),
         focus_point=since(18, body.Polar(0, 0)),

@@ -82,3 +82,9 @@ def test_numbers_are_read_as_python_reads_them(value):
 def test_a_malformed_object_is_a_protocol_error(objects):
     with pytest.raises(ProtocolError):
         parse(f"(see 1 {objects})".encode())
+
+
+def test_a_player_who_lies_fouled_is_seen():
+    datagram = b'(see 5 ((p "Red" 7) 5.5 10 0 0 30 30 f))\0'
+    assert parse(datagram).objects["activity"].tolist() == [Activity.FOULED]
+    assert encode(parse(datagram)) == datagram

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 
 from robocup_bridge import Rules, Simulator, parse
 from robocup_bridge.habits import Habits
+from robocup_bridge.protocol.body import SenseBody
 from robocup_bridge.protocol.replies import ErrorReply, Joined
 from robocup_bridge.server.seat import Seat
+from robocup_bridge.simulator.rules import TACKLE_CYCLES
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +38,14 @@ def join(serve):
 
 def next_of(kind, client):
     return next(m for m in iter(lambda: parse(client.recv(8192)), None) if isinstance(m, kind))
+
+
+def test_a_player_who_has_tackled_is_told_for_how_long_it_lies(join):
+    _, _, [(client, port), _] = join()
+    client.sendto(b"(tackle 0)\0", port)
+    told = (next_of(SenseBody, client).tackling.expires_in for _ in range(600))
+    first = next(filter(None, told))
+    assert (first, next(told)) == (TACKLE_CYCLES, TACKLE_CYCLES - 1)
 
 
 def test_a_command_that_is_left_out_is_answered_as_unsupported(join):
