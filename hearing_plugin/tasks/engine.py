@@ -1,18 +1,21 @@
 """An engine that plays generated maps, and keeps its files out of the user's folder."""
 
+import contextlib
 import tempfile
 from pathlib import Path
 
 import vizdoom
 
 from hearing_plugin.engine.settings_file import keep_settings_in
+from hearing_plugin.live.process import find_engine
+from hearing_plugin.tasks.undertaker import undertaker
 from hearing_plugin.wads.archives import pack_wad
 
 _MAP_VARIABLE = "generated_map"
 
 
 class Engine:
-    """Starts a configured `game` when it is first needed, and leaves no trace of it on `close`.
+    """Starts a configured `game` when it is first needed, and leaves no trace, however we end.
 
     Args:
         game: A game that has not been started.
@@ -23,6 +26,7 @@ class Engine:
         self._game = game
         self._actors = actors
         self._folder: tempfile.TemporaryDirectory[str] | None = None
+        self._watch = contextlib.ExitStack()
 
     def play(self, map_wad: bytes) -> None:
         """Start an episode on the map in a WAD."""
@@ -38,6 +42,7 @@ class Engine:
     def close(self) -> None:
         """End the engine and remove its files."""
         self._game.close()
+        self._watch.close()
         if self._folder is not None:
             self._folder.cleanup()
             self._folder = None
@@ -51,3 +56,6 @@ class Engine:
         self._game.set_doom_game_path(str(Path(vizdoom.install_path, "freedoom2.wad")))
         self._game.set_doom_map("map01")
         self._game.init()
+        self._watch.close()
+        if engine := find_engine(instance := self._game.get_instance_id()):
+            self._watch.enter_context(undertaker(engine.pid, instance, map_file.parent))

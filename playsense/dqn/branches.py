@@ -52,7 +52,8 @@ class Convolutions(nn.Module):
         )
 
     def forward(self, features: Tensor) -> Tensor:
-        grid = features / 255 if self._is_picture else features[:, None, :, None]
+        # Dividing the bytes themselves would take twenty times as long.
+        grid = features.float().div_(255) if self._is_picture else features[:, None, :, None]
         # The channels stay last in memory, which is what a CPU convolves fastest.
         maps: Tensor = self.layers(grid.permute(0, 3, 1, 2))
         return maps.permute(0, 2, 3, 1).flatten(1)

@@ -104,6 +104,11 @@ def _bring_home(slot: Slot, done: Any) -> Slot:
 def _connected(address: str) -> Iterator[None]:
     try:
         ray.init(_reachable(address), logging_level=logging.ERROR, log_to_driver=False)
+    except ray.exceptions.AuthenticationError as error:
+        raise UsageError(
+            f"The Ray cluster at {address} wants its token, and got none or another.\n"
+            "Set RAY_AUTH_MODE=token, and RAY_AUTH_TOKEN to what `ray get-auth-token` says there."
+        ) from error
     except (OSError, ValueError) as error:
         raise UsageError(
             f"No Ray cluster answered at {address}: {str(error).strip().splitlines()[0]}\n"

@@ -9,6 +9,8 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from multiprocessing.connection import Connection
 
+from tqdm import tqdm
+
 from playsense.errors import UsageError
 from playsense.experiments.run import ONE_THREAD, attempt
 from playsense.experiments.store import Slot
@@ -36,6 +38,7 @@ def in_processes(slots: Sequence[Slot], jobs: int) -> Generator[Slot]:
 
 def _prepare(lifeline: Connection) -> None:
     os.environ.update(ONE_THREAD)
+    tqdm.set_lock(threading.RLock())  # Its own lock is a semaphore, which a sudden end would leak.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on.
     signal.signal(signal.SIGTERM, _unwind)
     threading.Thread(target=_stop_when_cut, args=(lifeline,), daemon=True).start()

@@ -34,7 +34,22 @@ PAPER = DQNSettings(
     device="cpu",
 )
 OURS = DQNSettings(steps=60_000, reward_scale=0.005, first_value=-1.0, device="cpu")
-TUNED = OURS
+TUNED = replace(
+    PAPER,
+    steps=300_000,
+    listening="dense",
+    n_step=5,
+    optimizer="adam",
+    learning_rate=0.0005,
+    anneal=True,
+    loss="huber",
+    max_gradient_norm=10.0,
+    reward_scale=0.01,
+    replay_size=100_000,
+    exploration_steps=100_000,
+    final_epsilon=0.05,
+    checkpoint_every=50_000,
+)
 
 TEST_EPSILON = 0.05
 TIME_LIMITS: dict[Goal, int] = {"big-room": 1000, "fixed": 1000, "any-room": 2100}

@@ -60,6 +60,8 @@ def test_a_seed_fixes_the_score_and_the_film_shows_every_tic(cli):
         ("doom eval maze --video .", "is a folder"),
         ("doom eval maze --video a.gif", "ends in .mp4"),
         ("doom train --replay-size 5000000000", "at most"),
+        ("doom train --cue pitch", "goes with --task five-rooms"),
+        ("doom train --blind --mute", "no sense at all"),
         ("doom train --steps 0", "--steps must be at least 1"),
         ("doom train --out notes.txt", "notes.txt"),
     ],
@@ -98,3 +100,12 @@ def test_an_interruption_leaves_no_engine_and_no_file(tmp_path, private_temp, en
     assert run.returncode == 130
     assert not engines()
     assert list(tmp_path.rglob("*")) == [private_temp]
+
+
+def test_the_five_rooms_are_trained_on_and_played_with_the_cue_of_the_policy(cli):
+    train = "doom train --task five-rooms --cue raw --blind --steps 60 --warm-up 50"
+    policy = cli.json(train)["policy"]
+    assert (policy, list(Policy(policy).inputs)) == ("runs/five-rooms/policy.onnx", ["raw"])
+    score = cli.json(f"doom eval {policy} --task five-rooms --episodes 2 --time-limit 10")
+    assert score["mean_tics"] == 10
+    assert "--task" in cli.refusal(f"doom eval {policy}")

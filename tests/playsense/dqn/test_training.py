@@ -4,11 +4,10 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from hearing_plugin.wrapper import audio_space
-from playsense.dqn.settings import DQNSettings
-from playsense.dqn.training import CHECKPOINT, train
+from playsense.dqn.settings import CHECKPOINT, DQNSettings
+from playsense.dqn.training import read_returns, train
 from playsense.errors import UsageError
 
 SETTINGS = DQNSettings(
@@ -66,6 +65,18 @@ def test_it_learns_to_walk_toward_a_sound(tmp_path, device):
     assert np.mean(values) == pytest.approx(SETTINGS.discount**4, abs=0.12)
 
 
+def test_the_plain_dqn_of_the_paper_learns_it_too(tmp_path):
+    plain = {"dueling": False, "double": False, "n_step": 1, "action_gap": 0, "loss": "squared"}
+    settings = replace(SETTINGS, optimizer="rmsprop", update_every=3, reward_scale=2, **plain)
+    env = Corridor()
+    network = train(env, settings, tmp_path)
+    starts = [(env.reset(seed=seed)[0]["audio"], env.goal) for seed in range(50)]
+    audio, goals = map(np.array, zip(*starts, strict=True))
+    outputs = network(audio=torch.from_numpy(audio))
+    assert (outputs["action"].numpy() == goals).mean() >= 0.96
+    assert outputs["q_values"].amax(1).mean().item() == pytest.approx(2 * 0.95**4, abs=0.3)
+
+
 def test_an_interrupted_run_resumes_to_the_same_weights_and_curves(tmp_path):
     settings = replace(SETTINGS, steps=600, replay_size=300)
     unbroken = train(Corridor(), settings, tmp_path / "unbroken")
@@ -73,12 +84,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights_and_curves(tmp_path):
         train(Corridor(steps_before_ctrl_c=500), settings, tmp_path / "broken")
     resumed = train(Corridor(steps_before_ctrl_c=200), settings, tmp_path / "broken")
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), rtol=0, atol=0)
-
-    def curve(name):
-        events = EventAccumulator(str(tmp_path / name)).Reload().Scalars("episode/return")
-        return [(event.step, event.value) for event in events]
-
-    assert curve("broken") == curve("unbroken")
+    assert read_returns(tmp_path / "broken") == read_returns(tmp_path / "unbroken")
 
 
 def test_a_damaged_checkpoint_is_refused_and_kept(tmp_path):
