@@ -3,15 +3,15 @@
 import functools
 import itertools
 import os
+import time
+import timeit
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import median
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from onnx_policy import Policy
 from onnx_policy.tensors import zeros
-from onnx_policy.timing import durations
 from playsense.experiments.observation.plan import EXPERT, MODELS, Plan
 from playsense.experiments.observation.runs import FEATURES, RECORDING, Look, Play, Record
 from playsense.experiments.observation.split import Files, Split
@@ -22,7 +22,7 @@ from playsense.experiments.settings import Workplace
 
 PLAYERS = (*MODELS, EXPERT)
 
-_TIMING_SECONDS = 1.0  # For each policy.
+_TIMINGS = 5  # Of each policy, a fifth of a second or more each.
 
 
 class Findings(NamedTuple):
@@ -92,7 +92,11 @@ def _stages(
 
 
 def _milliseconds(path: Path) -> float:
-    """Timed here and now, one policy after another, so that all have the same idle core."""
+    """Processor time, taken here for every policy: a cluster's machines may differ."""
     policy = Policy(path, "cpu")
-    call = functools.partial(policy, zeros(policy.inputs, 1))
-    return 1000 * float(np.median(durations(call, _TIMING_SECONDS)))
+    # By the clock, a busy machine would interrupt the slow policies and spare the quick one.
+    timer = timeit.Timer(
+        functools.partial(policy, zeros(policy.inputs, 1)), timer=time.process_time
+    )
+    timings = (timer.autorange() for _ in range(_TIMINGS))
+    return 1000 * median(seconds / calls for calls, seconds in timings)

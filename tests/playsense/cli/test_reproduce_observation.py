@@ -41,7 +41,7 @@ def performed(monkeypatch, tmp_path):
     monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_: weights)
     monkeypatch.setattr(ResNet18, "load", lambda _: Whiteness())
     monkeypatch.setattr("playsense.experiments.runner.in_processes", here)
-    monkeypatch.setattr("playsense.experiments.observation.stages._TIMING_SECONDS", 0)
+    monkeypatch.setattr("playsense.experiments.observation.stages._TIMINGS", 1)
     tiny = replace(QUICK, course=replace(QUICK.course, ours=replace(QUICK.course.ours, updates=60)))
     monkeypatch.setattr("playsense.cli.reproduce.observation.QUICK", tiny)
     return names
