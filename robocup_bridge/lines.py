@@ -10,7 +10,7 @@ from pathlib import Path
 from robocup_bridge.errors import RecordingError
 
 MAX_LINE_BYTES = 2**20  # The largest datagram, with every byte escaped, takes 400,000.
-MAX_FILE_BYTES = 2**31  # Once inflated. The recording of 22 players' match takes 200 million.
+MAX_FILE_BYTES = 2**31  # Once inflated. A league match's recordings take 280 million in all.
 
 _logger = logging.getLogger(__name__)
 

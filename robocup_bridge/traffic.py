@@ -7,7 +7,7 @@ from typing import NamedTuple
 from robocup_bridge.percept import Side
 from robocup_bridge.protocol import Message, parse, sexpr
 from robocup_bridge.protocol.commands import MAX_COMMAND_BYTES, Command, Init
-from robocup_bridge.protocol.message import UNSTATED_VERSION
+from robocup_bridge.protocol.message import LATEST_VERSION, UNSTATED_VERSION
 
 _UNNEEDED = (b"(done", b"(attentionto ", b"(pointto ")  # And speech, which would fill the cache.
 
@@ -49,7 +49,7 @@ def shirt_name(side: Side, number: int) -> str:
 
 
 def seated(who: str, side: Side, number: int, request: Init) -> Player:
-    protocol = max(request.version or UNSTATED_VERSION, 1)
+    protocol = min(max(request.version or UNSTATED_VERSION, 1), LATEST_VERSION)
     return Player(who, side, request.team, number, request.goalie, protocol)
 
 
