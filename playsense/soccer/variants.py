@@ -18,7 +18,7 @@ from robocup_bridge.simulator.rules import MAXMOMENT
 from robocup_bridge.vectors import clip, polar, wrap
 
 _SIDED = ("direction", "moment", "y")  # The parameters that a mirror negates.
-_AT_FOOT = 1.3  # Metres. With the ball so close, another pose calls for another plan.
+_AT_FOOT = 1.1  # Metres. With the ball so close, another heading calls for another plan.
 _TOP_SPEED = 0.45  # As it is felt, after a cycle's decay.
 _SHARE_ASIDE = 0.4
 _LEAST_ASIDE = 15.0  # Degrees.
@@ -35,6 +35,7 @@ def in_another_pose(decision: Decision, random: Random) -> Decision:
     assert decision.recollection is not None
     recollection, commands = decision.recollection.copy(), dict(decision.commands)
     mind, command, aside = recollection[0], decision.command, 0.0
+    is_free = abs(mind["belief"]["ball"]) > _AT_FOOT
 
     if isinstance(command, Kick):
         aside = random.gauss(0.0, _KICKER_ASIDE)
@@ -42,11 +43,11 @@ def in_another_pose(decision: Decision, random: Random) -> Decision:
         commands[BODY_SLOT] = Kick(command.power, wrap(command.direction - aside))
         if isinstance(neck := commands.get(TurnNeck.head), TurnNeck):
             commands[TurnNeck.head] = TurnNeck(neck.moment - aside)
-    elif isinstance(command, Dash | Turn) and abs(mind["belief"]["ball"]) > _AT_FOOT:
+    elif isinstance(command, Dash) or (isinstance(command, Turn) and is_free):
         moment = clip(command.moment, -MAXMOMENT, MAXMOMENT) if isinstance(command, Turn) else 0.0
         turned = moment / (1.0 + INERTIA * float(abs(mind["velocity"])))
         mind["velocity"] = speed = max(0.0, random.uniform(-0.5, 1.0) * _TOP_SPEED)
-        if random.random() < _SHARE_ASIDE:
+        if is_free and random.random() < _SHARE_ASIDE:
             aside = random.choice((-1, 1)) * random.triangular(_LEAST_ASIDE, 180.0, _LEAST_ASIDE)
         if aside or isinstance(command, Turn):
             moment = wrap(turned - aside) * (1.0 + INERTIA * speed)
