@@ -2,6 +2,7 @@
 
 import contextlib
 import selectors
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -97,8 +98,15 @@ def _rehearse(policy: AnyPolicy, players: int) -> None:
     """The kernels load on first use, which would hold up a server that is already waiting."""
     senses = np.zeros(players, SENSES)
     senses["number"] = senses["view_cycle"] = 1
-    make_team(policy, players).act(senses, np.zeros(players, ACTION))
-    parse(b"(see 0)")
+    # A team's processes take turns, so that one compiles and the others find that cached.
+    with open(__file__, "rb") as turn:  # noqa: PTH123
+        if sys.platform != "win32":
+            import fcntl
+
+            with contextlib.suppress(OSError):  # Some file systems have no locks.
+                fcntl.flock(turn, fcntl.LOCK_EX)
+        make_team(policy, players).act(senses, np.zeros(players, ACTION))
+        parse(b"(see 0)")
 
 
 def _seats(connections: Sequence[Connection]) -> list[Joined]:

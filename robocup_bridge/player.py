@@ -71,7 +71,7 @@ class LearnedTeam(Team):
             observation |= recall(self._recollections[batch]) if self.policy.recollects else {}
             considered = self.policy.consider(observation, [self._players[row] for row in batch])
             for row, slots in zip(batch, considered, strict=True):
-                barred = _barred(senses[row], self._recollections[row]["moves"])
+                barred = forbidden(senses[row], self._recollections[row]["moves"])
                 chosen[row] = [best for slot in slots.values() if (best := slot.best(barred))]
         self._unsent = chosen
         return np.array([as_action(*commands) for commands in chosen.values()], ACTION)
@@ -82,7 +82,7 @@ class LearnedTeam(Team):
         return [unsent.get(row) or as_commands(action) for row, action in enumerate(actions)]
 
 
-def _barred(player: np.void, moves: int) -> list[str]:
+def forbidden(player: np.void, moves: int) -> list[str]:
     """The commands that the rules do not allow this player now."""
     ours = player["mode_side"] == player["side"]
     holds_ball = player["goalie"] and player["mode"] == Mode.FREE_KICK and ours

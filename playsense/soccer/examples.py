@@ -4,6 +4,7 @@ import itertools
 import os
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,7 +92,10 @@ def draw_sample(
     runs = keeper.sample()
     repertoire = discover([each.commands for run in runs for each in run], census.slots())
     available = dict(sorted(census.commands.items()))
-    return Sample(runs, available, census.habits(), repertoire, census.teams)
+    habits = census.habits()
+    if is_recollected(inputs):  # It decides in every cycle, however long those took.
+        habits = replace(habits, cycles_per_decision=1)
+    return Sample(runs, available, habits, repertoire, census.teams)
 
 
 def require_enough(size: int, commands: int) -> None:

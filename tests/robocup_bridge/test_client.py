@@ -36,13 +36,13 @@ class StagedServer:
         arguments = self._policy, self.address, "Us", players
         return pool.submit(play, *arguments, patience_s=patience_s, **options)
 
-    def admit(self, answer=b"(init r 1 play_on)"):
+    def admit(self, answer=b"(init r 1 play_on)", expected=b"(init Us (version 9))\0"):
         """Answer an `init` from a new port, as rcssserver does."""
         client = None
         while client is None or client in self._admitted:  # A slow answer gets a second greeting.
             greeting, client = self.door.recvfrom(8192)
         self._admitted.add(client)
-        assert greeting == b"(init Us (version 9))\0"
+        assert greeting == expected
         seat = self.open_port()
         seat.connect(client)
         seat.send(answer)
@@ -117,6 +117,18 @@ def test_a_player_joins_acts_reports_and_says_bye(server):
         seat.send(datagram)
     assert seat.recv(8192) == b"(bye)\0"
     assert result.result() == ("r", 9, "time_over", (1, 2), 1, ("oops",)) == steps[-1]
+
+
+@pytest.mark.parametrize(
+    ("options", "wish", "place"),
+    [({"number": 3}, b"", b"-12 14"), ({"goalie": True}, b" (goalie)", b"-50 0")],
+)
+def test_a_player_plays_the_part_asked_for_whatever_its_shirt(server, options, wish, place):
+    result = server.start_team(**options)
+    seat = server.admit(b"(init l 8 before_kick_off)", b"(init Us (version 9)%s)\0" % wish)
+    assert seat.recv(8192) == b"(move %s)\0" % place
+    seat.send(b"(hear 9 referee time_over)")
+    assert result.result().errors == ()
 
 
 def test_a_datagram_from_another_port_is_not_heard(server):

@@ -1,11 +1,15 @@
 import json
 
+import numpy as np
 import onnx
 import pytest
 
 import playsense
 from onnx_policy import PolicyError
 from robocup_bridge import Dash, Kick, LearnedPlayer, Turn, encode, parse
+from robocup_bridge.percept import SENSES
+from robocup_bridge.play_modes import Mode
+from robocup_bridge.player import forbidden
 
 
 @pytest.mark.parametrize(
@@ -45,6 +49,21 @@ def test_a_policy_that_does_not_fit_the_game_is_refused(tmp_path, change, compla
     onnx.save(model, tmp_path / "other.onnx")
     with pytest.raises(PolicyError, match=complaint):
         LearnedPlayer(tmp_path / "other.onnx", "l", "Us")
+
+
+@pytest.mark.parametrize(
+    ("mode", "goalie", "moves", "barred"),
+    [
+        (Mode.GOAL, False, 9, ["catch"]),
+        (Mode.FREE_KICK, False, 0, ["move", "catch"]),
+        (Mode.FREE_KICK, True, 1, []),
+        (Mode.FREE_KICK, True, 2, ["move"]),  # A third gets an error reply.
+    ],
+)
+def test_what_the_rules_forbid_is_barred(mode, goalie, moves, barred):
+    player = np.zeros(1, SENSES)[0]
+    player["mode"], player["goalie"] = mode, goalie
+    assert forbidden(player, moves) == barred
 
 
 def test_playing_imports_no_torch(run_python):

@@ -116,6 +116,17 @@ def test_a_direction_is_learned_across_the_seam_at_180_degrees():
     assert np.abs((errors + 180) % 360 - 180).max() < 10
 
 
+def test_with_modes_it_goes_one_way_round_an_obstacle_and_not_into_it():
+    random = np.random.default_rng(0)
+    swerves = [
+        Hunt(hunt.screen, 0, [random.choice([-50, 50]) + random.normal()]) for hunt in hunts(90, 0)
+    ]
+    student = learn([swerves], ImitationSettings(updates=150, modes=3, hidden_units=16))
+    with torch.no_grad():
+        outputs = student(screen=torch.from_numpy(np.stack([h.screen for h in hunts(30, seed=1)])))
+    assert outputs["parameters"].abs().numpy() == pytest.approx(50, abs=12)
+
+
 def test_blank_pictures_are_refused():
     with pytest.raises(UsageError, match="nothing to learn from"):
         find_palette([paint()])

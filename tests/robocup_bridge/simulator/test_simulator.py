@@ -55,6 +55,18 @@ def test_a_catch_beyond_the_arms_fails_and_bans_another_for_five_cycles(ball, di
     assert scene.play(goalie=(Verb.CATCH, 0, 0))[0] == "goalie_catch_ball_l"
 
 
+@pytest.mark.parametrize(("ball", "speed"), [(30.9, 2.7 * 0.5 * 0.94), (29.1, 0), (32.1, 0)])
+def test_a_tackle_reaches_only_ahead_and_costs_ten_cycles(ball, speed):
+    scene = Scene(ball=ball, opponent=30)
+    scene.opponent["body"] = 0
+    scene.play(opponent=(Verb.TACKLE, 90, 0))
+    assert scene.ball["velocity"] == pytest.approx(speed * 1j)
+    scene.play(10, opponent=(Verb.TURN, 10, 0))
+    assert scene.opponent["body"] == 0
+    scene.play(opponent=(Verb.TURN, 10, 0))
+    assert scene.opponent["body"] == 10
+
+
 def test_only_a_goalie_catches_and_only_in_its_own_area():
     assert Scene(ball=46, opponent=45).play(opponent=(Verb.CATCH, 0, 0)) == []
     scene = Scene(ball=-19, goalie=-20)
