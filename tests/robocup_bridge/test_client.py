@@ -126,6 +126,7 @@ def test_a_player_joins_acts_reports_and_says_bye(server):
 def test_a_player_plays_the_part_asked_for_whatever_its_shirt(server, options, wish, place):
     result = server.start_team(**options)
     seat = server.admit(b"(init l 8 before_kick_off)", b"(init Us (version 9)%s)\0" % wish)
+    seat.send(BODY)
     assert seat.recv(8192) == b"(move %s)\0" % place
     seat.send(b"(hear 9 referee time_over)")
     assert result.result().errors == ()

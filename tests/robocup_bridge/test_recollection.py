@@ -14,7 +14,7 @@ from robocup_bridge.vectors import wrap
 
 
 class Watcher:
-    """A player at -20 - 10j of its own pitch, facing the ball and an opponent, 10 and 20 m ahead."""
+    """A player at -20 - 10j of its own pitch, with the ball 10 m ahead and an opponent 20 m."""
 
     def __init__(self, side=0, ball_velocity=0j):
         self.side, self.way = side, 1 - 2 * side
