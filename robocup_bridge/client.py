@@ -47,8 +47,8 @@ def play(
         players: How many to field, 1 to 11.
         number: The number whose part the first player plays, and the others count on from. By
             default each plays that of its shirt. The server gives shirts in the order of joining.
-        goalie: Whether the first player joins as the goalie. So does one with the number of the
-            goalie that the policy learned from.
+        goalie: Whether the first player joins as the goalie. Otherwise the one does who has the
+            part of the goalie that the policy learned from.
         seed: Fixes the places that "expert:krislet" takes.
         patience_s: How long the server may be silent before it is given up.
         on_step: Called whenever the clock or the play mode changes.
@@ -57,30 +57,28 @@ def play(
         ServerError: The server is absent, refuses a player, or goes away in mid-match.
     """
     require_team_size(players)
-    numbers = range(first := 1 if number is None else number, first + players)
-    if not 1 <= numbers[0] <= numbers[-1] <= MAX_PLAYERS:
-        raise MatchError(f"Numbers are 1 to {MAX_PLAYERS}, not {numbers[0]} to {numbers[-1]}.")
+    if number is not None and not 1 <= number <= MAX_PLAYERS + 1 - players:
+        raise MatchError(f"Numbers are 1 to {MAX_PLAYERS}, not {number} to {number + players - 1}.")
     address = Address.parse(server)
     _rehearse(policy := opened(policy), players)
-    deciders = make_team(policy, players, seed + first - 1)
-    keeper = first if goalie else deciders.habits.goalie
+    deciders = make_team(policy, players, seed + (number or 1) - 1)
+    number, keeper = _parts(players, number, goalie, deciders.habits.goalie)
 
     with contextlib.ExitStack() as stack:
         selector = stack.enter_context(selectors.DefaultSelector())
         connections: list[Connection] = []
         for row in range(players):
             others_tell = row < players - 1 or any(each.joined for each in connections)
-            greeting = deciders.habits.greeting(team, numbers[row] == keeper)
+            greeting = deciders.habits.greeting(team, row == keeper)
             connections.append(Connection(address, greeting, patience_s, others_tell))
             stack.callback(connections[row].close)
             for request in (*deciders.habits.requests(), AskScore()):
                 connections[row].send(request)
             selector.register(connections[row], selectors.EVENT_READ, row)
         seats = _seats(connections)
-        if number is not None:
-            seats = [replace(seat, number=part) for seat, part in zip(seats, numbers, strict=True)]
-        in_goal = seats[numbers.index(keeper)].number if keeper in numbers else 0
-        squad = Squad(deciders, team, seats, in_goal)
+        if number:
+            seats = [replace(seat, number=part) for part, seat in enumerate(seats, number)]
+        squad = Squad(deciders, team, seats, keeper)
 
         reported = None
         while not squad.finished:
@@ -92,6 +90,13 @@ def play(
                 reported = state.time, state.play_mode
                 on_step(state)
         return squad.state
+
+
+def _parts(players: int, number: int | None, goalie: bool, learned: int) -> tuple[int | None, int]:
+    """The first player's part, or None for its shirt's, and the goalie's row, which may be none."""
+    if players == 1 and not number:  # It is one of several processes, and cannot tell which.
+        return (learned or None, 0) if goalie else (None, -1)
+    return number, 0 if goalie else learned - (number or 1)
 
 
 def _rehearse(policy: AnyPolicy, players: int) -> None:

@@ -20,7 +20,7 @@ _SIGNS_OF_A_SEAT = (b"(init ", b"(sense_body ")
 _REFUSALS = {
     "no_more_team": "Two other teams are on it. Use the name of one, or another server.",
     "no_more_player_or_goalie_or_illegal_client_version": (
-        "The team is full, or the server lacks the policy's protocol version."
+        "The team is full, or has its goalie, or the server lacks the policy's protocol version."
     ),
 }
 _logger = logging.getLogger(__name__)

@@ -1,4 +1,7 @@
-"""A recollection as four small pictures, from above, and the player's own state as numbers."""
+"""A recollection as four small pictures, from above, and the player's own state as numbers.
+
+A policy knows only the drawing that it learned from: `views.VIEWS_VERSION` covers this one too.
+"""
 
 import math
 

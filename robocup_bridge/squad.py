@@ -32,13 +32,13 @@ class MatchState(NamedTuple):
 
 
 class Squad:
-    """Players are known by their place in `seats`. `goalie` is the number of the one in goal.
+    """Players are known by their place in `seats`. `goalie` is the place of the one in goal.
 
     Attributes:
         synchronous: Whether the server waits for the players, as its first `think` shows.
     """
 
-    def __init__(self, team: Team, name: str, seats: Sequence[Joined], goalie: int = 0) -> None:
+    def __init__(self, team: Team, name: str, seats: Sequence[Joined], goalie: int = -1) -> None:
         self.synchronous = False
         self._team, self._side = team, seats[0].side
         self._board = Scoreboard(seats[-1].play_mode)
@@ -50,7 +50,7 @@ class Squad:
                 seat.side,
                 name,
                 seat.number,
-                seat.number == goalie,
+                row == goalie,
             )
             for row, seat in enumerate(seats)
         ]
