@@ -21,6 +21,7 @@ benchmark: .venv/dev
 	$(BIN)/python benchmarks/hearing_maps.py
 	$(BIN)/python benchmarks/soccer.py
 	$(BIN)/python benchmarks/simulator.py
+	$(BIN)/python benchmarks/recording.py
 	$(BIN)/python benchmarks/policies.py
 
 gpu: .venv/dev

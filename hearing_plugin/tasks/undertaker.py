@@ -16,7 +16,7 @@ from pathlib import Path
 @contextlib.contextmanager
 def undertaker(engine_pid: int, instance_id: str, folder: Path) -> Iterator[None]:
     """If this program dies within the block, end the engine, and remove its memory and `folder`."""
-    command = [sys.executable, "-I", "-S", __file__, str(engine_pid), instance_id, folder]
+    command = [sys.executable, "-I", "-S", __file__, str(engine_pid), instance_id, str(folder)]
     # In a session of its own, it is spared the signal that kills our group.
     with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as process:
         try:
