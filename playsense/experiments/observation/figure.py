@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
-import numpy as np
 from matplotlib.figure import Figure
 
 from onnx_policy.files import replacing
 from playsense.experiments.observation.plan import (
-    MODELS,
     OURS,
     PUBLISHED,
     PUBLISHED_EXAMPLES,
@@ -15,22 +13,18 @@ from playsense.experiments.observation.plan import (
     Plan,
 )
 from playsense.experiments.observation.stages import Findings
-from playsense.experiments.observation.tables import Estimate
 
 
 def draw(plan: Plan, found: Findings, path: Path) -> None:
-    """Write a PNG: each model's mean over the seeds, and each seed's own F1."""
+    """Write a PNG, with a line for each model."""
     sizes, figure = plan.course.sizes, Figure((8, 4.5), layout="constrained")
     axes = figure.add_subplot(xlabel="Training examples", ylabel="Overall F1", xscale="log")
-    tested = f"{plan.test_examples:,} examples from other matches. A dot is a seed"
-    axes.set_title(f"{plan.course.label}\nTested on {tested}.".strip())
-    for number, model in enumerate(MODELS):
-        means, _, by_seed = zip(
-            *(Estimate.of(found, model, size=place) for place in range(len(sizes))), strict=True
+    tested = f"One seed, tested on {plan.test_examples:,} examples from other matches"
+    axes.set_title(f"{plan.course.label}\n{tested}".strip())
+    for model, f1 in found.curve.items():
+        axes.plot(
+            sizes, f1, ".-", label="Ours" if model == OURS else f"The paper's recipe, {model}"
         )
-        name = "Ours" if model == OURS else f"The paper's recipe, {model}"
-        axes.plot(sizes, means, color=f"C{number}", label=name)
-        axes.plot(sizes, np.array(by_seed), ".", color=f"C{number}", markersize=4)
     published = PUBLISHED["combined"]["macro"]
     axes.plot(PUBLISHED_EXAMPLES, published, "k*", markersize=9, label="Combined, as published")
     axes.set_xticks(sizes, [f"{size:,}" for size in sizes])

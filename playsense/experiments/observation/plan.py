@@ -23,9 +23,9 @@ EXPERT = "krislet"
 
 @dataclass(frozen=True, kw_only=True)
 class Course:
-    """What is taught for each seed."""
+    """What is taught for one seed."""
 
-    sizes: tuple[int, ...] = (24, 99, 405, PUBLISHED_EXAMPLES)  # The last is for the table.
+    sizes: tuple[int, ...] = (24, 99, 405, PUBLISHED_EXAMPLES)  # Later seeds do only the last.
     paper: ImitationSettings = PAPER
     ours: ImitationSettings = field(default_factory=ImitationSettings)
     label: str = ""  # For the policy files to bear.

@@ -16,7 +16,7 @@ from robocup_bridge.player import opened
 RECORDING = "match.jsonl.gz"
 FEATURES = "features.safetensors"
 
-_RESNET_SECONDS = 0.052  # For one picture.
+_RESNET_SECONDS = 0.06  # For one picture.
 _RECORDING_SECONDS = 0.0006  # For a cycle.
 
 
@@ -53,8 +53,7 @@ class Look(Run):
 
     @property
     def expected_seconds(self) -> float:
-        pictures = 1.5 * (self.split.examples + self.split.test_examples)  # A quarter are repeats.
-        return pictures * _RESNET_SECONDS
+        return 2 * (self.split.examples + self.split.test_examples) * _RESNET_SECONDS
 
     def perform(self, folder: Path) -> dict[str, Any]:
         from safetensors.torch import save_file

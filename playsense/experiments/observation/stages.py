@@ -6,6 +6,7 @@ import os
 import time
 import timeit
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -29,7 +30,8 @@ class Findings(NamedTuple):
     """What was measured."""
 
     sets: dict[str, Any]  # The size of "training" and of "test", and their distinct examples.
-    f1: list[list[dict[str, dict[str, float]]]]  # By seed, size, model and command.
+    f1: list[dict[str, dict[str, float]]]  # At the largest size: by seed, model and command.
+    curve: dict[str, list[float]]  # The first seed's overall F1, by model and size.
     goals: dict[str, dict[str, int]]  # By model, and for the expert.
     policies: dict[str, Path]  # The first seed's, by model.
     milliseconds: dict[str, float]  # For one decision, by model.
@@ -50,7 +52,8 @@ def conduct(
     policies = {model: studies[0].folder / f"{model}.onnx" for model in MODELS}
     return Findings(
         sets=look.result,
-        f1=[study.result["f1"] for study in studies],
+        f1=[study.result["f1"][-1] for study in studies],
+        curve={model: [f1[model]["macro"] for f1 in studies[0].result["f1"]] for model in MODELS},
         goals={name: game.result for name, game in zip(PLAYERS, games, strict=True)},
         policies=policies,
         milliseconds={model: _milliseconds(path) for model, path in policies.items()},
@@ -78,13 +81,12 @@ def _stages(
     yield [look]
 
     study = functools.partial(Study, split=split, weights=weights, features=file_of(look, FEATURES))
-    studies = [
-        study(seed=seed, course=plan.course, exports=seed == plan.seed)
-        for seed in range(plan.seed, plan.seed + plan.seeds)
-    ]
-    yield studies
+    first = study(seed=plan.seed, course=plan.course, exports=True)
+    brief = replace(plan.course, sizes=plan.course.sizes[-1:])
+    others = (study(seed=plan.seed + n, course=brief, exports=False) for n in range(1, plan.seeds))
+    yield [first, *others]
 
-    policies = {model: file_of(studies[0], f"{model}.onnx") for model in MODELS}
+    policies = {model: file_of(first, f"{model}.onnx") for model in MODELS}
     play = functools.partial(
         Play, seed=plan.seed, players=plan.players, half_cycles=plan.half_cycles
     )

@@ -18,8 +18,8 @@ from playsense.soccer.paper import look, teach_choosers, write_as_paper
 from playsense.soccer.training import teach, write
 from robocup_bridge.repertoire import BODY_SLOT
 
-_PAPER_SECONDS, _OUR_SECONDS = 0.0016, 0.003  # For an update.
-_OTHER_SECONDS = 10  # For each size.
+_PAPER_SECONDS, _OUR_SECONDS = 0.002, 0.005  # For an update.
+_OTHER_SECONDS = 20  # For reading, testing and exporting.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +44,7 @@ class Study(Run):
         learning = (
             self.course.paper.updates * _PAPER_SECONDS + self.course.ours.updates * _OUR_SECONDS
         )
-        return len(self.course.sizes) * (learning + _OTHER_SECONDS)
+        return len(self.course.sizes) * learning + _OTHER_SECONDS
 
     def perform(self, folder: Path) -> dict[str, Any]:
         whole, test = self.split.draw()

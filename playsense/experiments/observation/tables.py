@@ -19,9 +19,8 @@ class Estimate(NamedTuple):
     by_seed: list[float]
 
     @classmethod
-    def of(cls, found: Findings, model: str, command: str = "macro", size: int = -1) -> "Estimate":
-        """`size` is a place among the plan's sizes."""
-        values = [seed[size][model][command] for seed in found.f1]
+    def of(cls, found: Findings, model: str, command: str) -> "Estimate":
+        values = [seed[model][command] for seed in found.f1]
         return cls(fmean(values), mean_interval(values, 0, 1), values)
 
     def __str__(self) -> str:
@@ -40,13 +39,7 @@ def data(plan: Plan, found: Findings) -> dict[str, Any]:
             for model in MODELS
         },
         "published": PUBLISHED,
-        "curve": {
-            model: [
-                {"examples": size, **Estimate.of(found, model, size=place)._asdict()}
-                for place, size in enumerate(plan.course.sizes)
-            ]
-            for model in MODELS
-        },
+        "curve": {"examples": plan.course.sizes, "f1": found.curve},
         "play": {"players": plan.players, "cycles": _cycles(plan), "goals": found.goals},
         "milliseconds": found.milliseconds,
         "policies": {model: str(path) for model, path in found.policies.items()},

@@ -57,7 +57,8 @@ def test_a_smoke_run_records_learns_plays_and_is_not_done_twice(cli, performed):
     first = json.loads(Path("out/smoke-results.json").read_text())
     assert first["smoke_run"]
     assert (first["training"]["examples"], first["test"]["examples"]) == (45, 30)
-    assert [point["examples"] for point in first["curve"]["ours"]] == [9, 45]
+    assert first["curve"]["examples"] == [9, 45]
+    assert first["curve"]["f1"]["full"][1] == first["f1"]["full"]["macro"]["mean"]
     assert first["play"]["goals"].keys() == {*MODELS, "krislet"}
 
     # The table is of the very files that a user gets.
