@@ -5,16 +5,16 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from robocup_bridge.errors import ProtocolError, RecordingError
+from robocup_bridge.errors import RecordingError
 from robocup_bridge.logs import LOG_SUFFIXES, log_pair, read_logs
-from robocup_bridge.protocol import Message, parse
-from robocup_bridge.protocol.codec import unwrap
-from robocup_bridge.protocol.commands import Init, Reconnect
-from robocup_bridge.protocol.replies import Joined, Rejoined
-from robocup_bridge.recording import RECORDING_SUFFIXES, Datagram, read_recording
-from robocup_bridge.traffic import EVERYBODY, Cast, Event, Player, commands_in, seated
+from robocup_bridge.recorded_events import read_recorded
+from robocup_bridge.recording import RECORDING_SUFFIXES
+from robocup_bridge.traffic import (
+    EVERYBODY,
+    Cast,
+    Event,
+)
 
-_SEATING = (b"(init ", b"(reconnect ")
 _logger = logging.getLogger(__name__)
 
 
@@ -41,7 +41,7 @@ def read_events(
     `body`, `SenseBody` then come in the order in which the player met them.
     """
     path = Path(path)
-    return read_logs(path, cast, body) if _is_log(path) else _read_recorded(path, cast, body)
+    return read_logs(path, cast, body) if _is_log(path) else read_recorded(path, cast, body)
 
 
 def _is_log(path: Path) -> bool:
@@ -53,77 +53,24 @@ def _source(file: Path) -> Path:
 
 
 def _search(folder: Path) -> list[Path]:
+    """Logs that are of no use, such as those of a false start, are left out with a warning."""
     found, complaints = [], []
     for path in sorted(folder.rglob("[!.]*")):
         if path.name.lower().endswith(RECORDING_SUFFIXES + LOG_SUFFIXES) and path.is_file():
             try:
-                found.append(_source(path))
+                if (source := _source(path)) == path:
+                    if _is_log(source):
+                        next(read_events(source, body=False), None)
+                    found.append(source)
             except RecordingError as error:
                 complaints.append(error)
-    if complaints and not found:
-        raise complaints[0]
     if not found:
-        raise RecordingError(
+        raise next(iter(complaints), None) or RecordingError(
             f"The folder {folder} holds no recording (.jsonl) and no logs (.rcg with .rcl), "
             "gzipped or not."
         )
-    if complaints:
-        _logger.warning("%s: left out %d logs that lack their other half.", folder, len(complaints))
+    for complaint in complaints:
+        _logger.warning("Left out: %s", str(complaint).partition("\n")[0])
+    if len(set(map(_is_log, found))) == 2:
+        _logger.warning("%s holds recordings and logs. A match in both counts twice.", folder)
     return found
-
-
-def _read_recorded(path: Path, cast: Cast, body: bool) -> Iterator[Event]:
-    needed = (b"(see ", b"(sense_body ") if body else (b"(see ",)
-    seating = _Seating(cast)
-    malformed = 0
-    for datagram in read_recording(path):
-        ms, who, direction, data = datagram
-        player = seating.players.get(who)
-        try:
-            text = unwrap(data)
-            if text.startswith(_SEATING):
-                yield from seating.follow(datagram, parse(text))
-            elif player and direction == "send":
-                for command in commands_in(text):
-                    yield Event(ms, player, command)
-            elif player and (text.startswith(needed) or _is_a_call(text)):
-                yield Event(ms, player, parse(text))
-        except ProtocolError:
-            if player:
-                malformed += 1
-                if direction == "recv":  # It may have been a newer `see`.
-                    yield Event(ms, player, None)
-    if malformed:
-        _logger.warning("%s: left out %d malformed datagrams.", path, malformed)
-
-
-def _is_a_call(text: bytes) -> bool:
-    return text.startswith(b"(hear ") and text.split(b" ", 3)[2:3] == [b"referee"]
-
-
-class _Seating:
-    """Which of a recording's clients are players of the cast."""
-
-    def __init__(self, cast: Cast) -> None:
-        self.players: dict[str, Player] = {}
-        self._cast = cast
-        self._requests: dict[str, Init | Reconnect] = {}  # They count once the server accepts them.
-        self._shirts: dict[tuple[str, int], Player] = {}
-
-    def follow(self, datagram: Datagram, message: Message) -> Iterator[Event]:
-        who = datagram.who
-        match message, self._requests.get(who):
-            case Init() | Reconnect() as request, _:
-                self._requests[who] = request
-                return
-            case Joined(side, number, mode), Init() as request:
-                player = self._shirts[request.team, number] = seated(who, side, number, request)
-            case Rejoined(side, mode), Reconnect(team, number):
-                earlier = self._shirts.get((team, number)) or seated(who, side, number, Init(team))
-                player = earlier._replace(who=who)
-            case _:
-                return
-        self.players.pop(who, None)
-        if player in self._cast:
-            self.players[who] = player
-            yield Event(datagram.ms, player, Joined(side, number, mode))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from robocup_bridge.errors import ProtocolError
 from robocup_bridge.percept import Side
 from robocup_bridge.protocol import Message, parse, sexpr
 from robocup_bridge.protocol.commands import MAX_COMMAND_BYTES, Command, Init
@@ -54,16 +55,27 @@ def seated(who: str, side: Side, number: int, request: Init) -> Player:
 
 
 def commands_in(text: bytes) -> list[Command]:
-    """The commands in a datagram's text, but for speech and gestures. It may raise ProtocolError.
+    """The commands in a datagram's text, but for speech and gestures.
 
-    >>> commands_in(b'(turn 5)(say "(dash 9")(turn_neck -5)(done)')
+    As on the server, a malformed one ends them. If it is the first, this raises ProtocolError.
+
+    >>> commands_in(b'(turn 5)(say "(dash 9")(turn_neck -5)(done)(dash nan)')
     [Turn(moment=5.0), TurnNeck(moment=-5.0)]
     """
-    return [
-        command
-        for expression in sexpr.split(text[:MAX_COMMAND_BYTES])
-        if expression[:5] != b"(say " and (command := _command(expression))
-    ]
+    commands = []
+    try:
+        for expression in sexpr.split(text[:MAX_COMMAND_BYTES]):
+            if expression[:5] != b"(say " and (command := _command(expression)):
+                commands.append(command)
+    except ProtocolError:
+        if not commands:
+            raise
+    return commands
+
+
+def begins_a_shoot_out(call: str) -> bool:
+    """A match's events end there: no policy can tell a shoot-out from the play before it."""
+    return call.startswith(("penalty_onfield", "penalty_setup"))
 
 
 @lru_cache(maxsize=8192)

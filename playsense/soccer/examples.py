@@ -14,20 +14,19 @@ from playsense.errors import UsageError
 from playsense.imitation.sampling import BalancedSampler
 from playsense.soccer.bands import Bands
 from playsense.soccer.census import Census
-from robocup_bridge import RecordingError
+from robocup_bridge import RecordingError, See
 from robocup_bridge.decisions import Decision, read_decisions
 from robocup_bridge.habits import Habits
 from robocup_bridge.observation import BODY, is_recollected
 from robocup_bridge.repertoire import BODY_SLOT, Form, Repertoire, discover
 from robocup_bridge.sources import find_sources, read_events
-from robocup_bridge.traffic import EVERYBODY, Cast
+from robocup_bridge.traffic import EVERYBODY, Cast, Event
 from robocup_bridge.views import VIEW_NAMES
 
 Paths = Iterable[str | os.PathLike[str]]
 
 ANGLE = "direction"  # The parameter that goes round. The moment of a turn does not.
 RUN_LENGTH = 400  # Decisions in a row, for a learner with a memory.
-_FIRST_EVENTS = 5000  # Of a file, among which its players are looked for.
 
 
 class Sample(NamedTuple):
@@ -107,7 +106,7 @@ def _require_present(cast: Cast, files: list[Path]) -> None:
     players = {
         event.player
         for file in files
-        for event in itertools.islice(read_events(file, body=False), _FIRST_EVENTS)
+        for event in itertools.takewhile(_is_before_play, read_events(file, body=False))
     }
     if players and not any(player in cast for player in players):
         numbers: dict[str, set[int]] = defaultdict(set)
@@ -115,6 +114,10 @@ def _require_present(cast: Cast, files: list[Path]) -> None:
             numbers[player.team].add(player.number)
         teams = (f"{team} ({min(its)} to {max(its)})" for team, its in sorted(numbers.items()))
         raise UsageError(f"No player fits --team and --numbers. There are: {', '.join(teams)}.")
+
+
+def _is_before_play(event: Event) -> bool:
+    return not (isinstance(event.message, See) and event.message.time > 0)
 
 
 class _Balanced:

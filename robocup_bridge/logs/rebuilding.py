@@ -16,9 +16,18 @@ from robocup_bridge.percept import MAX_PLAYERS, SIDES
 from robocup_bridge.play_modes import read_call
 from robocup_bridge.protocol.commands import ChangeView, Command, Init, Reconnect, SynchSee
 from robocup_bridge.protocol.replies import Hear, Joined
-from robocup_bridge.traffic import Cast, Event, Player, commands_in, seated, shirt_name
+from robocup_bridge.traffic import (
+    Cast,
+    Event,
+    Player,
+    begins_a_shoot_out,
+    commands_in,
+    seated,
+    shirt_name,
+)
 
 _COMMAND_MS, _LAST_MS = 50.0, 99.0  # Into the cycle. The logs do not tell.
+_SLACK_CYCLES = 5  # By which the ends of two whole logs may differ.
 _event = partial(tuple.__new__, Event)  # Twice as quick as `Event`, of which a match has 500,000.
 _logger = logging.getLogger(__name__)
 
@@ -27,8 +36,18 @@ def read_logs(path: Path, cast: Cast, body: bool) -> Iterator[Event]:
     """As `sources.read_events`, given either log."""
     game_log, text_log = log_pair(path)
     match = _Match(cast, body)
-    for cycle in align(read_shows(game_log), read_pages(text_log)):
+    shows, pages, time = read_shows(game_log), read_pages(text_log), 0
+    for cycle in align(shows, pages):
+        time = cycle.page.time
+        if any(map(begins_a_shoot_out, cycle.page.early_calls)):
+            break
         yield from match.play(cycle)
+    else:
+        for short, rest_of_other in (game_log, pages), (text_log, shows):
+            if any(later.time > time + _SLACK_CYCLES for later in rest_of_other):
+                _logger.warning(
+                    "%s was cut short at cycle %d. Using what came before.", short, time
+                )
     if not match.indices:
         raise RecordingError(
             f"No player of the teams in {game_log} joins in {text_log}.\n"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from robocup_bridge.habits import CYCLES_A_VIEW, Habits
+from robocup_bridge.habits import CYCLE_MS, CYCLES_A_VIEW, Habits
 from robocup_bridge.logs.bodies import Bodies
 from robocup_bridge.logs.rcg import Show
 from robocup_bridge.logs.show_scanner import SHOWN, scan_show
@@ -18,6 +18,7 @@ from robocup_bridge.traffic import Player
 
 _ROUND = math.lcm(*CYCLES_A_VIEW)  # Cycles after which any beat of views repeats.
 _OVERDUE = 100  # Ticks since the latest view.
+_VIEW_MS = (75, 150, 300)  # Between views that are out of step, by width. Low quality halves it.
 _VIEWER = ["present", "views_due", "synch_see", "view_width", "low_quality"]
 
 
@@ -73,5 +74,5 @@ class Stage:
             if present and due:
                 # NumPy takes several times as long to copy records.
                 rows = bytearray(self._rows[index][: seen[index] * SEEN_OBJECT.itemsize])
-                is_early = in_step or width <= low_quality
+                is_early = in_step or _VIEW_MS[width] / (1 + low_quality) < CYCLE_MS
                 yield index, See(time, np.frombuffer(rows, SEEN_OBJECT)), is_early

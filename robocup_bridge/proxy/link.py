@@ -26,14 +26,17 @@ class Link:
     """
     Attributes:
         seat: The server's port for this client, once it has given one.
-        active_s: When a datagram last passed, by `time.monotonic`.
+        place: Such as "left7" or "trainer", which the server gives to one client at a time.
+        seated_s: When it got its seat, or else when it came, by `time.monotonic`.
+        active_s: When a datagram last passed.
         is_closed: Whether the client has gone. The server then finds a closed port, as it would
             with no proxy.
     """
 
     def __init__(self, client: Port, door: Door, selector: BaseSelector, tape: Tape):
         self.seat: Port | None = None
-        self.active_s = time.monotonic()
+        self.place: str | None = None
+        self.seated_s = self.active_s = time.monotonic()
         self.is_closed = False
         self._client, self._door, self._selector, self._tape = client, door, selector, tape
         self._request = b""  # For a seat, while it is unanswered.
@@ -42,6 +45,11 @@ class Link:
         is_local = ipaddress.ip_address(door.server[0]).is_loopback
         self._back = listen("127.0.0.1" if is_local else "0.0.0.0", 0)
         selector.register(self._back, EVENT_READ, self._from_server)
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it has asked for a seat, and has had no answer."""
+        return bool(self._request)
 
     def knock(self, data: bytes) -> None:
         """Pass on what came to the door. Clients of old protocols send everything there."""
@@ -69,6 +77,7 @@ class Link:
         try:
             data, sender = self._back.recvfrom(MAX_DATAGRAM_BYTES)
             if sender != self.seat and self._is_the_door(sender):
+                self._request = b""
                 self._note("recv", data)
                 self._door.socket.sendto(data, self._client)
                 return
@@ -84,14 +93,15 @@ class Link:
     def _is_the_door(self, sender: Port) -> bool:
         """A server that has several addresses may answer a request from any of them."""
         host, port = self._door.server
-        return sender[1] == port and (sender[0] == host or bool(self._request))
+        return sender[1] == port and (sender[0] == host or self.is_waiting)
 
     def _take_seat(self, seat: Port, answer: bytes) -> None:
         front = listen(self._door.socket.getsockname()[0], 0, self._client)
         self._drop(self._front)
         self._selector.register(front, EVENT_READ, partial(self._from_client, front, seat))
-        self._front, self.seat = front, seat
+        self._front, self.seat, self.seated_s = front, seat, time.monotonic()
         self._track = self._tape.track(self._door.role, self._request, answer, self.active_s)
+        self.place = self._track.who if self._track and self._track.who != "player" else None
 
     def _note(self, direction: Direction, data: bytes) -> None:
         """This comes before the sending, so that an interruption loses nothing that passed."""

@@ -20,8 +20,7 @@ from robocup_bridge.proxy.tape import Tape
 MAX_CLIENTS = 100  # At once. A match has 25, and each takes two sockets.
 
 _TICK_S = 0.1
-_PATIENCE_S = 3.0  # For an answer from the server.
-_ABSENT_S = 60.0  # After so long a silence, a seated client gives way if there is no room.
+_PATIENCE_S = 3.0  # For the server, which answers at once, and tells a player of every cycle.
 _logger = logging.getLogger(__name__)
 
 
@@ -49,7 +48,7 @@ class Proxy:
     ) -> None:
         self.server = Address.parse(server)
         self._links: dict[tuple[str, Port], Link] = {}
-        self._has_warned = False
+        self._warnings: set[str] = set()
         with contextlib.ExitStack() as stack:
             self._selector = stack.enter_context(DefaultSelector())
             doors = open_doors(Address(host, port), self.server, coach_ports)
@@ -73,7 +72,7 @@ class Proxy:
                 ready = self._selector.select(_TICK_S)
                 for key, _ in ready:
                     key.data()
-                if not (ready or self._has_warned or self._tape.tracks):
+                if not ready:
                     self._warn_of_silence()
         finally:
             gc.unfreeze()
@@ -99,20 +98,37 @@ class Proxy:
             link.knock(data)
 
     def _make_room(self) -> bool:
-        """Those with no seat give way first, so that strangers cannot push a player out."""
+        """Neither earlier matches nor strangers may push out a client that plays or is joining."""
+        links = sorted(self._links.values(), key=lambda link: link.seated_s)
+        holders = {link.place: link for link in links}
+        for link in links:
+            if link.place and link is not holders[link.place]:
+                link.close()
+        if sum(not link.is_closed for link in links) >= MAX_CLIENTS:
+            if spare := next(filter(_is_spare, links), None):
+                spare.close()
+            else:
+                self._warn("A client was turned away: %d are connected already.", MAX_CLIENTS)
         self._links = {key: link for key, link in self._links.items() if not link.is_closed}
-        if len(self._links) < MAX_CLIENTS:
-            return True
-        idlest = min(self._links.values(), key=lambda link: (bool(link.seat), link.active_s))
-        if not idlest.seat or time.monotonic() - idlest.active_s > _ABSENT_S:
-            idlest.close()
-        return idlest.is_closed
+        return len(self._links) < MAX_CLIENTS
 
     def _warn_of_silence(self) -> None:
-        links, now_s = self._links.values(), time.monotonic()
-        if any(not link.seat and now_s - link.active_s > _PATIENCE_S for link in links):
-            self._has_warned = True
-            _logger.warning(
-                "A client has had no seat from %s. Start the server, or give another --server.",
-                self.server,
+        if any(link.is_waiting and _is_silent(link) for link in self._links.values()):
+            self._warn(
+                "No answer from %s. Start the server, or give another --server.", self.server
             )
+
+    def _warn(self, warning: str, detail: object) -> None:
+        if warning not in self._warnings:
+            self._warnings.add(warning)
+            _logger.warning(warning, detail)
+
+
+def _is_silent(link: Link) -> bool:
+    return time.monotonic() - link.active_s > _PATIENCE_S
+
+
+def _is_spare(link: Link) -> bool:
+    if link.is_closed or link.place:
+        return False
+    return _is_silent(link) or not (link.seat or link.is_waiting)

@@ -13,6 +13,7 @@ from robocup_bridge.recording import Direction
 
 _PERIOD_S, _MOST_DELAY_S = 0.4, 0.2  # Together, about the most that a kill loses.
 _LULL_S = 0.002
+_BREAK_S = 2.0  # Between matches. A synchronous server waits 1.25 s for a slow client.
 _MATCH = re.compile(r"match([0-9]+)")
 _logger = logging.getLogger(__name__)
 
@@ -21,7 +22,7 @@ class Tape:
     """Writes in a thread of its own, so that a slow or full disk does not hold up the match.
 
     Files are named like match1-left7.jsonl.gz. The matches are numbered on from those in the
-    folder, and the next begins when the server gives out a shirt for a second time.
+    folder. The next begins when a shirt is given out again, or all the players have fallen silent.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -31,6 +32,7 @@ class Tape:
         earlier = (_MATCH.match(path.name) for path in folder.iterdir())
         self._match = 1 + max((int(found[1]) for found in earlier if found), default=0)
         self._waiting: deque[tuple[Track, Direction, bytes, float]] = deque()
+        self._latest_s, self._has_players = self._start_s, False
         self._failure: OSError | None = None
         self._is_ending = threading.Event()
         self._writer = threading.Thread(target=self._write_all, daemon=True)
@@ -41,6 +43,10 @@ class Tape:
         if b"(dispinit" in request:
             return None
         who, is_new_shirt = name_client(role, request, answer)
+        is_after_a_break = self._has_players and asked_s - self._latest_s > _BREAK_S
+        if is_after_a_break and b"(reconnect" not in request:
+            self._match, self._has_players = self._match + 1, False
+        self._has_players |= is_new_shirt
         if is_new_shirt or self._path(who) not in self.tracks:
             while not _reserve(self._path(who)):
                 self._match += 1
@@ -52,6 +58,7 @@ class Tape:
 
     def add(self, track: Track, direction: Direction, data: bytes, time_s: float) -> None:
         self._waiting.append((track, direction, data, time_s))
+        self._latest_s = time_s
 
     def close(self) -> None:
         self._is_ending.set()
@@ -86,7 +93,7 @@ class Tape:
 
     def _wait_for_a_lull(self, deadline_s: float) -> None:
         """Datagrams come in bursts, in which this thread should leave the interpreter alone."""
-        while self._waiting and time.monotonic() < min(deadline_s, self._waiting[-1][-1] + _LULL_S):
+        while time.monotonic() < min(deadline_s, self._latest_s + _LULL_S):
             time.sleep(_LULL_S)
 
 

@@ -147,6 +147,17 @@ def test_damaged_lines_are_left_out_and_cut_logs_are_read_as_far_as_they_go(tmp_
     assert "2 malformed" in caplog.text
     rcl = RCL[: RCL.index(b"\n20,0")]
     assert messages(save(tmp_path, rcl=rcl), kind=SenseBody)[-1].time == 19
+    assert "a.rcg was cut short at cycle 100" in caplog.text
+    assert "a.rcl was cut short at cycle 19" in caplog.text
+
+
+def test_a_match_ends_where_a_shoot_out_begins(tmp_path, caplog):
+    recording = tmp_path / "a.jsonl"
+    text = gzip.decompress((HELIOS / "match1-left6.jsonl.gz").read_bytes())
+    recording.write_bytes(text.replace(b"half_time)", b"penalty_onfield_l)"))
+    for path in recording, save(tmp_path, rcl=RCL.replace(b"half_time", b"penalty_onfield_l")):
+        assert messages(path, kind=SenseBody)[-1].time == 199
+    assert not caplog.records
 
 
 def test_unusual_senses_are_warned_of(tmp_path, caplog):
@@ -172,12 +183,24 @@ def test_what_is_no_pair_of_text_logs_is_refused_with_the_cause(tmp_path, rcg, r
         messages(save(tmp_path, rcg, rcl))
 
 
-def test_a_pair_is_found_once_by_either_half_and_a_lone_half_is_not(tmp_path, caplog):
-    for name in ("a.rcg", "a.rcg.gz", "a.rcl.gz", "b.1.RCG", "b.1.RCL", "c.rcg", "._a.rcl"):
-        (tmp_path / name).touch()
+def test_a_pair_is_found_once_by_either_half_and_useless_logs_are_not(tmp_path, caplog):
+    for name in (
+        "a.rcg",
+        "a.rcg.gz",
+        "a.rcl.gz",
+        "b.1.RCG",
+        "b.1.RCL",
+        "c.rcg",
+        "._a.rcl",
+        "d.rcl",
+    ):
+        content = SHORT["rcl" in name.lower()]
+        (tmp_path / name).write_bytes(gzip.compress(content) if ".gz" in name else content)
+    (tmp_path / "d.rcg").write_text("ULG6")
     found = find_sources([tmp_path, tmp_path / "a.rcl.gz"])
     assert [path.name for path in found] == ["a.rcg", "b.1.RCG"]
-    assert "left out 1 logs" in caplog.text
+    assert "no c.rcl" in caplog.text
+    assert "d.rcg holds no cycle" in caplog.text
     with pytest.raises(RecordingError, match=r"no c\.rcl beside it"):
         find_sources([tmp_path / "c.rcg"])
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from robocup_bridge import RecordingError, ServerError
-from robocup_bridge.proxy import Proxy
+from robocup_bridge.proxy import Proxy, tape
 from robocup_bridge.proxy.proxy import MAX_CLIENTS
 from robocup_bridge.recording import read_recording
 
@@ -136,6 +136,45 @@ def test_later_matches_take_new_names(network, tmp_path):
     names = sorted(path.name for path in tmp_path.iterdir())
     assert names[1:] == [f"match{number}-left7.jsonl.gz" for number in (5, 6, 7, 8)]
     assert (tmp_path / names[0]).read_text() == "mine"
+
+
+def test_match_after_match_a_team_that_starts_all_at_once_gets_in(network, tmp_path):
+    with network.proxy(tmp_path) as port:
+        for side in b"lr" * (MAX_CLIENTS // 22 + 2):
+            with contextlib.ExitStack() as network.stack:
+                clients = [network.socket() for _ in range(11)]
+                for client in clients:
+                    client.sendto(INIT, ("127.0.0.1", port))
+                for number, (_, back) in enumerate(
+                    [network.doors[0].recvfrom(99) for _ in clients]
+                ):
+                    network.socket().sendto(b"(init %c %d play_on)" % (side, number + 1), back)
+                assert all(client.recv(99).startswith(b"(init") for client in clients)
+
+
+def test_a_client_left_over_from_an_earlier_match_does_not_displace_its_heir(network, tmp_path):
+    with network.proxy(tmp_path) as port:
+        earlier, heir = network.join(port), network.join(port)
+        assert passes(*earlier, b"(dash 1)\0")
+        network.join(port, answer=b"(init l 8 play_on)\0")
+        assert passes(*heir, b"(dash 2)\0")
+
+
+def test_a_break_begins_a_new_match_whoever_joins_next(tmp_path):
+    with contextlib.closing(tape.Tape(tmp_path)) as recorder:
+        for second, role, answer in [
+            (0, "trainer", b"(init ok)"),
+            (9, "player", b"(init l 1 play_on)"),
+            (20, "trainer", b"(init ok)"),
+            (29, "player", b"(init r 1 play_on)"),
+        ]:
+            recorder.track(role, INIT, answer, second - 10**9)
+    names = ["match1-left1", "match1-trainer", "match2-right1", "match2-trainer"]
+    assert sorted(recorded(tmp_path)) == names
+
+
+def test_a_datagram_waits_less_than_a_second_to_be_written():
+    assert tape._PERIOD_S + tape._MOST_DELAY_S < 1
 
 
 def test_two_proxies_can_share_a_folder(network, tmp_path):

@@ -18,7 +18,7 @@ class Replay(Command):
     policy: PolicyArgument
     """A policy file, or a shipped name: krislet or striker."""
     recording: Positional[Annotated[Path, arg(metavar="RECORDING")]]
-    """A recording (.jsonl or .jsonl.gz), or a folder of them."""
+    """A recording (.jsonl), the server's logs (.rcg beside .rcl), gzipped or not, or a folder."""
     out: Path = Path("replay.mp4")
     """The video to write."""
     player: str | None = None
