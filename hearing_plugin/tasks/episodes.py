@@ -102,5 +102,5 @@ def _check_fit(policy: Policy, env: Task) -> None:
         if in_policy != in_task:
             raise PolicyError(
                 f"{policy.path} does not fit this task: for {what} it has {in_policy}, and the "
-                f"task has {in_task}.\nGive the --task on which `playsense doom train` trained it."
+                f"task has {in_task}.\nGive the --task and --cue on which it was trained."
             )

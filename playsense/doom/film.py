@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ def filming(path: Path, task: TaskSettings, episodes: int) -> Iterator[Callable[
     An agent looks only a few times a second. For a smooth film, a twin of its game repeats each
     action one tic at a time.
     """
-    with task.for_inputs({"audio"}).make("test", frame_skip=1) as env:
+    with replace(task, cue="binaural").make("test", frame_skip=1) as env:
         twin = env.unwrapped
         assert isinstance(twin, PillarEnv)
         with VideoWriter(path, vizdoom.DEFAULT_TICRATE, twin.hearing.sample_rate) as video:

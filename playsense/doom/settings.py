@@ -59,8 +59,8 @@ class TaskSettings:
         )
 
     def for_inputs(self, inputs: Container[str]) -> Self:
-        """Return the same task, with the cue that a policy with these inputs was trained on."""
-        if self.task != "five-rooms":
+        """Return the task with the cue of a policy that has these inputs, unless one was chosen."""
+        if self.task != "five-rooms" or self.cue != TaskSettings.cue:
             return self
         cues: dict[str, Cue] = {"audio": "binaural", "pitch": "pitch", "raw": "raw"}
         return replace(self, cue=next((cues[name] for name in cues if name in inputs), "none"))

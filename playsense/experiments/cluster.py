@@ -17,12 +17,12 @@ import ray
 
 from onnx_policy.files import replacing
 from playsense.errors import OUR_PACKAGES, UsageError
-from playsense.experiments.run import ONE_THREAD, Run, attempt, with_files
+from playsense.experiments.run import ENVIRONMENT, Run, attempt, with_files
 from playsense.experiments.store import Slot
 
 RETRIES = 3  # Of a run whose worker or node dies. It starts afresh.
 _PORTS = {"": 6379, "ray": 10001}  # Ray's defaults: the cluster's own, and that of its client.
-_SAME_EVERYWHERE = 'On every node, install the same playsense: pip install ".[train,cluster]"'
+_SAME_EVERYWHERE = "Every node needs the Python, the Ray and the playsense[train] that are here."
 
 Outcome = tuple[dict[str, Any], dict[str, bytes]]
 """A run's result, and the files that it left."""
@@ -36,10 +36,11 @@ def on_ray(slots: Sequence[Slot], address: str, jobs: int) -> Generator[Slot]:
         return pickle.loads(job)(*contents)
 
     with _connected(address):
-        options = {"num_cpus": 1, "max_retries": RETRIES, "runtime_env": {"env_vars": ONE_THREAD}}
+        options = {"num_cpus": 1, "max_retries": RETRIES, "runtime_env": {"env_vars": ENVIRONMENT}}
         remote = ray.remote(work).options(**options)
         waiting, uploads = deque(slots), dict[Path, Any]()
         pending: dict[Any, Slot] = {}
+        failures: list[Exception] = []
         while waiting or pending:
             while waiting and len(pending) < jobs:
                 job = _Job((slot := waiting.popleft()).run)
@@ -47,7 +48,13 @@ def on_ray(slots: Sequence[Slot], address: str, jobs: int) -> Generator[Slot]:
                 pending[remote.remote(pickle.dumps(job), *map(uploads.get, job.inputs))] = slot
             # With no timeout, Ray would not let a signal through.
             for done in ray.wait(list(pending), timeout=1)[0]:
-                yield _bring_home(pending.pop(done), done)
+                try:
+                    yield _bring_home(pending.pop(done), done)
+                except Exception as error:  # Those under way go on, as they could not be resumed.
+                    failures.append(error)
+                    waiting.clear()
+        if failures:
+            raise failures[0]
 
 
 class _Job:
@@ -109,6 +116,9 @@ def _connected(address: str) -> Iterator[None]:
             f"The Ray cluster at {address} wants its token, and got none or another.\n"
             "Set RAY_AUTH_MODE=token, and RAY_AUTH_TOKEN to what `ray get-auth-token` says there."
         ) from error
+    except RuntimeError as error:  # Above all, for another version of Ray or of Python.
+        reason = " ".join(str(error).split())
+        raise UsageError(f"Ray cannot join {address}: {reason}\n{_SAME_EVERYWHERE}") from error
     except (OSError, ValueError) as error:
         raise UsageError(
             f"No Ray cluster answered at {address}: {str(error).strip().splitlines()[0]}\n"
@@ -133,8 +143,10 @@ def _reachable(address: str) -> str:
 
 
 def _source_digest() -> str:
-    digest = hashlib.sha256()
-    for package in sorted(OUR_PACKAGES):
-        for path in sorted(Path(str(resources.files(package))).rglob("*.py")):
-            digest.update(path.read_text("utf-8").encode())
-    return digest.hexdigest()
+    """Of our code and the maps. Those lie within `hearing_plugin` only once they are installed."""
+    maps, *packages = (
+        Path(str(resources.files(name))) for name in ("hearing_plugin.maps", *sorted(OUR_PACKAGES))
+    )
+    code = [path for each in packages for path in sorted(each.rglob("*.py")) if path.parent != maps]
+    files = *code, *sorted(maps.glob("*.*"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()

@@ -5,15 +5,19 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from multiprocessing.connection import Connection
+from unittest import mock
 
 from tqdm import tqdm
 
 from playsense.errors import UsageError
-from playsense.experiments.run import ONE_THREAD, attempt
+from playsense.experiments.run import ENVIRONMENT, LOG, attempt
 from playsense.experiments.store import Slot
+
+_GRACE_S = 5
 
 
 def in_processes(slots: Sequence[Slot], jobs: int) -> Generator[Slot]:
@@ -22,22 +26,24 @@ def in_processes(slots: Sequence[Slot], jobs: int) -> Generator[Slot]:
     their_end, lifeline = spawn.Pipe(duplex=False)
     with lifeline, their_end, ProcessPoolExecutor(jobs, spawn, _prepare, (their_end,)) as pool:
         try:
-            pending = {pool.submit(_work, slot): slot for slot in slots}
+            with mock.patch.dict(
+                os.environ, ENVIRONMENT
+            ):  # The workers start here, and inherit it.
+                pending = {pool.submit(_work, slot): slot for slot in slots}
             for future in as_completed(pending):
                 future.result()
                 yield pending[future]
-        except BrokenExecutor as error:
-            raise UsageError(
-                "A worker was killed, perhaps for want of memory.\n"
-                "Run the command again, with fewer --jobs. It goes on from where it stopped."
-            ) from error
-        except BaseException:
+        except BaseException as error:
             lifeline.close()
+            if isinstance(error, BrokenExecutor):
+                raise UsageError(
+                    "A worker was killed, perhaps for want of memory.\n"
+                    "Run the command again, with fewer --jobs. It goes on from where it stopped."
+                ) from error
             raise
 
 
 def _prepare(lifeline: Connection) -> None:
-    os.environ.update(ONE_THREAD)
     tqdm.set_lock(threading.RLock())  # Its own lock is a semaphore, which a sudden end would leak.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on.
     signal.signal(signal.SIGTERM, _unwind)
@@ -47,6 +53,8 @@ def _prepare(lifeline: Connection) -> None:
 def _stop_when_cut(lifeline: Connection) -> None:
     lifeline.poll(None)
     os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(_GRACE_S)  # The exception is lost if it lands in a finaliser, or between two runs.
+    os._exit(1)
 
 
 def _unwind(*_: object) -> None:
@@ -62,3 +70,6 @@ def _work(slot: Slot) -> None:
                 slot.finish(attempt(slot.run, slot.folder))
     except SystemExit:
         os._exit(1)  # The pool would catch it, and hand this worker another run.
+    except Exception as error:
+        error.add_note(f"The run's log is {slot.folder / LOG}")
+        raise

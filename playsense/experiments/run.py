@@ -10,8 +10,13 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 LOG = "log.txt"
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-"""A run's environment. It has one core, and the order of a sum must not depend on the machine."""
+ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "CUDA_VISIBLE_DEVICES": "",
+}
+"""A run has one core and no GPU, so that the order of a sum does not depend on the machine."""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

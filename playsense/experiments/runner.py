@@ -17,7 +17,7 @@ def carry_out(runs: Sequence[AnyRun], where: Workplace) -> list[Finished[AnyRun]
     """Return the result of each run, in order, after doing those that have none."""
     slots = [Slot.of(run, where.out) for run in runs]
     if to_do := _unfinished(slots):
-        if where.ray:
+        if where.ray is not None:
             from playsense.experiments.cluster import on_ray
 
             work = on_ray(to_do, where.ray, where.jobs or len(to_do))
@@ -35,17 +35,17 @@ def finished_among(runs: Iterable[AnyRun], where: Workplace) -> list[Finished[An
     return [slot.read() for slot in slots if slot.is_finished]
 
 
-def announce(runs: Sequence[Run], where: Workplace, more_seconds: float = 0) -> None:
-    """Say how long the runs will take, with `more_seconds` for what follows from each."""
+def announce(runs: Sequence[Run], where: Workplace) -> None:
+    """Say how long the runs will take."""
     to_do = _unfinished(Slot.of(run, where.out) for run in runs)
-    seconds = [slot.run.expected_seconds + more_seconds for slot in to_do]
+    seconds = [slot.run.expected_seconds for slot in to_do]
     total = sum(seconds)
     if not seconds:
         return
     words = (
         f"{len(seconds)} of {len(runs)} runs are still to do. Expect {_about(total)} of one core"
     )
-    if where.ray:
+    if where.ray is not None:
         words += ", shared among the cluster's"
     elif (jobs := _jobs(where, len(seconds))) > 1:
         words += f", or {_about(max(total / jobs, *seconds))} on {jobs}"

@@ -24,6 +24,7 @@ class Plot(NamedTuple):
     title: str
     conditions: Sequence[str]
     published: dict[str, int]  # The last rewards, as the paper's text gives them.
+    beside: Sequence[str] = ()  # Conditions that are shown only for comparison.
 
 
 PLOTS = {
@@ -34,8 +35,9 @@ PLOTS = {
     ),
     "figure5": Plot(
         "Figure 5: hearing on some steps",
-        ("vision", "raw", "pitch", "raw-20", "raw-50", "pitch-20", "pitch-50"),
+        ("raw-20", "raw-50", "pitch-20", "pitch-50"),
         {"audio on some steps": -1000, "on all": -800},
+        beside=("vision", "raw", "pitch"),
     ),
     "ours": Plot(
         "Our settings, and our hearing",
@@ -49,13 +51,13 @@ def draw(cells: Cells, folder: Path, prefix: str, label: str) -> list[Path]:
     """Write each figure that has a curve to show, and return their paths."""
     paths = []
     for name, plot in PLOTS.items():
-        if shown := [each for each in plot.conditions if (each, "any-room") in cells]:
+        if any((each, "any-room") in cells for each in plot.conditions):
             figure = Figure((8, 4.5), layout="constrained")
             axes = figure.add_subplot(xlabel="Training steps", ylabel="Mean reward of an episode")
             axes.set_title(f"{plot.title}\n{label}".strip())
-            for each in shown:
-                colour = f"C{plot.conditions.index(each)}"
-                _draw_curve(axes, CONDITIONS[each].title, cells[each, "any-room"], colour)
+            for number, each in enumerate((*plot.beside, *plot.conditions)):
+                if agents := cells.get((each, "any-room")):
+                    _draw_curve(axes, CONDITIONS[each].title, agents, f"C{number}")
             for (words, reward), style in zip(plot.published.items(), (":", "--"), strict=False):
                 axes.axhline(reward, color="0.3", ls=style, label=f"The paper at its end: {words}")
             axes.set(xlim=(0, None), ylim=(-2150, 0))

@@ -49,7 +49,7 @@ class Protocol:
         """Train the agents, or take those that there are, and test each on maps of its seed."""
         trainings = self.trainings()
         if train:
-            announce(trainings, where, Trial.seconds_for(self.episodes))
+            announce(trainings, where)
         trained = carry_out(trainings, where) if train else finished_among(trainings, where)
         trials = [
             Trial(
@@ -61,6 +61,7 @@ class Protocol:
             )
             for run, result, folder in trained
         ]
+        announce(trials, where)
         cells: Cells = defaultdict(list)
         for (run, result, _), tested in zip(trained, carry_out(trials, where), strict=True):
             agent = Agent(run, result["curve"], Score(**tested.result))

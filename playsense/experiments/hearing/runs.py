@@ -14,8 +14,8 @@ CURVE_STEPS = 2000  # As in the paper's figures.
 
 # Seconds on one core of an AMD EPYC machine.
 _START_UP = 10
-_A_STEP = 0.0007
-_AN_UPDATE = {"patches": 0.003, "convolutions": 0.005}
+_A_STEP = 0.001
+_AN_UPDATE = {"patches": 0.005, "convolutions": 0.007}
 _AN_EPISODE = 0.05
 
 
@@ -68,12 +68,7 @@ class Trial(Run):
 
     @property
     def expected_seconds(self) -> float:
-        return self.seconds_for(self.episodes)
-
-    @staticmethod
-    def seconds_for(episodes: int) -> float:
-        """About how long so many episodes take."""
-        return episodes * _AN_EPISODE
+        return self.episodes * _AN_EPISODE
 
     def perform(self, folder: Path) -> dict[str, Any]:
         from playsense.doom.scores import evaluate

@@ -7,7 +7,7 @@ from typing import Any
 from playsense.doom.scores import Score
 from playsense.experiments.hearing.conditions import CONDITIONS, TIME_LIMITS
 from playsense.experiments.hearing.protocol import Agent, Cells
-from playsense.intervals import mean_interval
+from playsense.intervals import mean_interval, wilson_interval
 
 PUBLISHED = {
     "big-room": {"vision": (0.99, 132), "raw": (0.99, 98), "pitch": (0.99, 95)},
@@ -56,4 +56,6 @@ def _across_seeds(agents: Sequence[Agent]) -> Score:
     tics = [agent.score.mean_tics for agent in agents]
     episodes = sum(agent.score.episodes for agent in agents)
     tics_interval = mean_interval(tics, 0, agents[0].training.task.time_limit)
-    return Score(episodes, fmean(rates), mean_interval(rates, 0, 1), fmean(tics), tics_interval)
+    # Seeds that happen to agree do not make a rate surer than their episodes do.
+    ends = *mean_interval(rates, 0, 1), *wilson_interval(fmean(rates), episodes)
+    return Score(episodes, fmean(rates), (min(ends), max(ends)), fmean(tics), tics_interval)

@@ -109,3 +109,4 @@ def test_the_five_rooms_are_trained_on_and_played_with_the_cue_of_the_policy(cli
     score = cli.json(f"doom eval {policy} --task five-rooms --episodes 2 --time-limit 10")
     assert score["mean_tics"] == 10
     assert "--task" in cli.refusal(f"doom eval {policy}")
+    assert "--cue" in cli.refusal(f"doom eval {policy} --task five-rooms --cue none")

@@ -14,7 +14,7 @@ import pytest
 
 from playsense.errors import UsageError
 from playsense.experiments.hearing.protocol import Protocol
-from playsense.experiments.runner import carry_out
+from playsense.experiments.runner import carry_out, finished_among
 from playsense.experiments.settings import Workplace
 
 # Ray reads these as it is imported. Without the first, it looks for the way out of this machine.
@@ -58,9 +58,9 @@ def test_files_travel_both_ways_and_errors_come_home(cluster, toy, tmp_path):
     runs = [toy(seed=seed, inputs=(tmp_path / "a", tmp_path / "b")) for seed in range(2)]
     on_ray = Workplace(tmp_path / "ray", ray=cluster[0])
     with pytest.raises(UsageError, match="negative"):
-        carry_out([*runs, toy(seed=0, scale=-1)], on_ray._replace(jobs=1))
+        carry_out([toy(seed=0, scale=-1), *runs], on_ray)
     here = carry_out(runs, Workplace(tmp_path / "here", jobs=1))
-    for theirs, ours in zip(carry_out(runs, on_ray), here, strict=True):
+    for theirs, ours in zip(finished_among(runs, on_ray), here, strict=True):
         assert theirs.result["number"] == ours.result["number"]
         assert (theirs.folder / "joined").read_text() == "ab"
         assert not (theirs.folder / "scratch").exists()
@@ -97,7 +97,9 @@ def is_engine(process):
         return False
 
 
-@pytest.mark.parametrize("address", ["127.0.0.1:{}", "ray://127.0.0.1:{}", "http://127.0.0.1", ":"])
+@pytest.mark.parametrize(
+    "address", ["127.0.0.1:{}", "ray://127.0.0.1:{}", "http://127.0.0.1", ":", ""]
+)
 def test_an_address_with_no_cluster_is_refused(toy, tmp_path, address):
     with pytest.raises(UsageError, match="No Ray cluster answered"):
         carry_out([toy(seed=0)], Workplace(tmp_path, ray=address.format(free_port())))

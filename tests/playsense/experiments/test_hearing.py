@@ -51,3 +51,5 @@ def test_an_interval_is_across_seeds_where_there_are_several():
     one, three = table.records({("raw", "any-room"): agents, ("vision", "any-room"): agents[:1]})
     assert table.row(one)[3:] == ["1", "40.0% (10.0% to 90.0%)", "400 (1 to 999)", "38%, 1502"]
     assert table.row(three)[3:] == ["3", "50.0% (25.2% to 74.8%)", "500 (252 to 748)", "91%, 588"]
+    (perfect,) = table.records({("raw", "any-room"): [agent(n, 1.0, 200) for n in range(5)]})
+    assert table.row(perfect)[4] == "100.0% (99.2% to 100.0%)"

@@ -28,6 +28,7 @@ def test_results_come_in_order_and_finished_runs_are_not_done_again(toy, where):
         random.Random(n).random() for n in (2, 1, 2)
     ]
     assert not (first[0].folder / "scratch").exists()
+    assert first[0].result["threads"] == "1"
     runs = [toy(seed=seed) for seed in range(3)]
     assert finished_among(runs, where) == first[1:]
     assert carry_out(runs, where)[1:] == first[1:]
@@ -69,9 +70,11 @@ def test_the_expected_time_counts_what_is_left(toy, where, capsys):
     assert "40 minutes of one core, or about 20 minutes on 2" in said
 
 
-def test_a_runs_error_ends_the_others_at_once(toy, where, tmp_path):
+def test_a_runs_error_ends_the_others_even_if_they_do_not_heed_it(toy, where, tmp_path):
+    slow = toy(seed=0, hold_up=str(tmp_path / "sign"), stubborn=True)
     with pytest.raises(UsageError, match="negative"):
-        carry_out([toy(seed=0, hold_up=str(tmp_path / "sign")), toy(seed=0, scale=-1)], where)
+        carry_out([slow, toy(seed=0), toy(seed=0, scale=-1)], where)
+    assert finished_among([slow], where) == []
 
 
 def test_a_killed_worker_is_reported_and_its_run_resumes(toy, where, tmp_path, wait_until):

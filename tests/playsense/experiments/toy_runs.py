@@ -1,5 +1,6 @@
 """Runs for the tests. Workers import them, so they have a module of their own."""
 
+import contextlib
 import os
 import random
 import time
@@ -19,6 +20,7 @@ class Toy(Run):
     inputs: tuple[Path, ...] = ()
     scale: float = 1.0
     hold_up: str = ""  # If no such file exists, it writes its process id there, and stalls.
+    stubborn: bool = False  # It then swallows the exception that is to stop it.
 
     def perform(self, folder):
         if self.scale < 0:
@@ -28,10 +30,13 @@ class Toy(Run):
         if self.hold_up and not (sign := Path(self.hold_up)).exists():
             sign.with_suffix(".new").write_text(str(os.getpid()))
             sign.with_suffix(".new").rename(sign)
-            time.sleep(600)
+            with contextlib.suppress(*[SystemExit] * self.stubborn):
+                time.sleep(120)
+            time.sleep(120 * self.stubborn)
         (folder / "joined").write_bytes(b"".join(path.read_bytes() for path in self.inputs))
         return {
             "number": self.scale * random.Random(self.seed).random(),
+            "threads": os.environ["OPENBLAS_NUM_THREADS"],
             "resumed": resumed,
             "paths": list(map(str, (folder, *self.inputs))),
             "time": time.time(),
