@@ -14,7 +14,7 @@ from playsense.experiments.observation.plan import QUICK, Plan
 class Observation(Reproduce):
     """Floyd, Turner and Aha (2017): can a soccer player be learned from pictures of its view?
 
-    The default is the paper's full protocol beside our learner: about half an hour of one core.
+    The default is the paper's full protocol beside our learner: about 25 minutes of one core.
     """
 
     recordings: tuple[Path, ...] = ()

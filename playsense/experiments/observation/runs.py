@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from onnx_policy import Policy
 from playsense.experiments.observation.plan import EXPERT, NETWORKS
 from playsense.experiments.observation.split import Split, distinct
 from playsense.experiments.run import Run
@@ -11,7 +12,6 @@ from playsense.soccer.recording import record_match
 from playsense.soccer.settings import MatchSettings
 from robocup_bridge import Rules, play_matches
 from robocup_bridge.experts import PREFIX
-from robocup_bridge.player import opened
 
 RECORDING = "match.jsonl.gz"
 FEATURES = "features.safetensors"
@@ -90,7 +90,9 @@ class Play(Run):
 
     def perform(self, folder: Path) -> dict[str, Any]:
         expert = PREFIX + EXPERT
-        player, rules = opened(self.policy or expert), Rules(self.half_cycles)
+        # Where "auto" finds a GPU, timing would pick the device, and with it the rounding.
+        player = Policy(self.policy, "cpu") if self.policy else expert
+        rules = Rules(self.half_cycles)
         home = play_matches(player, expert, self.players, 1, 2 * self.seed, rules)
         away = play_matches(expert, player, self.players, 1, 2 * self.seed + 1, rules)
         scored, conceded = (home.goals[0] + away.goals[0, ::-1]).tolist()

@@ -2,6 +2,7 @@
 
 import filecmp
 import itertools
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from pathlib import Path
 from playsense.errors import UsageError
 from playsense.imitation.sampling import BalancedSampler
 from playsense.soccer.examples import Sample, draw_sample
+from robocup_bridge.decisions import Decision
 from robocup_bridge.logs import LOG_SUFFIXES
 from robocup_bridge.sources import find_sources
 
@@ -45,27 +47,37 @@ def divide(recordings: Sequence[Path], test: Sequence[Path]) -> tuple[Files, Fil
     held_out = _find(test) if test else _last_folders(files)
     training = files if test else [file for file in files if file not in held_out]
     for learned, tested in itertools.product(training, held_out):
-        if filecmp.cmp(learned, tested, shallow=False):
+        if _match_of(learned) == _match_of(tested) or filecmp.cmp(learned, tested, shallow=False):
             raise UsageError(
-                f"{tested} would be tested on, and learned from as {learned}.\n"
+                f"{tested} is of the same match as {learned}, which is learned from.\n"
                 "Give different matches to --recordings and to --test."
             )
     return tuple(training), tuple(held_out)
 
 
 def _find(paths: Sequence[Path]) -> list[Path]:
-    files = find_sources(paths)
-    for file in files:
-        if file.name.lower().endswith(LOG_SUFFIXES):
-            raise UsageError(
-                f"{file} is a server's log, and this experiment needs what the players saw.\n"
-                "Give recordings only, such as those of: playsense soccer record"
-            )
+    """A folder may also hold the server's logs of its matches, which are passed over."""
+    files = [file for file in find_sources(paths) if not file.name.lower().endswith(LOG_SUFFIXES)]
+    if not files:
+        raise UsageError(
+            f"{paths[0]} has only a server's logs, and this experiment needs what players saw.\n"
+            "Give recordings, such as those of: playsense soccer record"
+        )
     return files
 
 
+def _match_of(file: Path) -> Path:
+    """The files of one match's players differ only in their ends, such as left7.jsonl.gz."""
+    return file.resolve().with_name(re.sub(r"(left|right)\d+\.jsonl.*", "player", file.name))
+
+
+def _by_number(folder: Path) -> str:
+    """A key that puts match9 before match10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(folder))
+
+
 def _last_folders(files: list[Path]) -> list[Path]:
-    folders = list(dict.fromkeys(file.resolve().parent for file in files))
+    folders = sorted({file.resolve().parent for file in files}, key=_by_number)
     if len(folders) < 2:
         raise UsageError(
             f"The recordings in {folders[0]} may all be of one match, and a test needs another.\n"
@@ -77,10 +89,10 @@ def _last_folders(files: list[Path]) -> list[Path]:
 
 def subset(sample: Sample, size: int, seed: int) -> Sample:
     """Return a smaller sample that is as balanced."""
-    sampler = BalancedSampler[int](size, seed)
-    for index, decision in enumerate(sample.decisions):
-        sampler.offer(decision.name, index)
-    return sample._replace(runs=[sample.runs[index] for index in sampler.sample()])
+    sampler = BalancedSampler[Decision](size, seed)
+    for decision in {id(each): each for each in sample.decisions}.values():  # Less the repeats.
+        sampler.offer(decision.name, decision)
+    return sample._replace(runs=[[decision] for decision in sampler.sample()])
 
 
 def distinct(sample: Sample) -> dict[str, int]:

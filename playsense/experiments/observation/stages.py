@@ -29,6 +29,7 @@ _TIMINGS = 5  # Of each policy, a fifth of a second or more each.
 class Findings(NamedTuple):
     """What was measured."""
 
+    recordings: tuple[Files, Files] | None  # As given.
     sets: dict[str, Any]  # The size of "training" and of "test", and their distinct examples.
     f1: list[dict[str, dict[str, float]]]  # At the largest size: by seed, model and command.
     curve: dict[str, list[float]]  # The first seed's overall F1, by model and size.
@@ -51,6 +52,7 @@ def conduct(
     *_, (look,), studies, games = (carry_out(runs, where) for runs in stages())
     policies = {model: studies[0].folder / f"{model}.onnx" for model in MODELS}
     return Findings(
+        recordings=recordings,
         sets=look.result,
         f1=[study.result["f1"][-1] for study in studies],
         curve={model: [f1[model]["macro"] for f1 in studies[0].result["f1"]] for model in MODELS},

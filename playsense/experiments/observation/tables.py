@@ -33,6 +33,7 @@ def data(plan: Plan, found: Findings) -> dict[str, Any]:
     return {
         "note": STAND_IN,
         **found.sets,
+        "recordings": _recordings(found),
         "seeds": list(range(plan.seed, plan.seed + plan.seeds)),
         "f1": {
             model: {name: Estimate.of(found, model, name)._asdict() for name in _commands(found)}
@@ -78,12 +79,28 @@ def note(plan: Plan, found: Findings) -> str:
     lines = [
         STAND_IN,
         f"Trained on {training}, and tested on {test} from other matches.",
-        f"The intervals are of 95%, across {plan.seeds} seeds." if plan.seeds > 1 else "One seed.",
+        _origin(found),
+        f"Seeds: {plan.seeds}. They share the examples, so a 95% interval covers training alone.",
         f"Play is {plan.players} a side against expert:{EXPERT}, for {_cycles(plan):,} cycles in "
-        "all. The paper's networks choose the command, and ours gives its power and angle.",
+        "all, so a difference of a few goals means nothing.",
+        "The paper's networks choose the command, and ours gives its power and angle.",
         f"The policies that played are in {found.policies[OURS].parent}.",
     ]
     return "\n".join(lines)
+
+
+def _recordings(found: Findings) -> dict[str, list[str]] | None:
+    if found.recordings is None:
+        return None
+    training, test = found.recordings
+    return {"training": list(map(str, training)), "test": list(map(str, test))}
+
+
+def _origin(found: Findings) -> str:
+    if found.recordings is None:
+        return "The matches were recorded in the simulator."
+    training, test = found.recordings
+    return f"Recordings: {len(training)} learned from, and {len(test)} held out, from {test[0]} on."
 
 
 def _commands(found: Findings) -> Sequence[str]:

@@ -56,6 +56,7 @@ def test_a_smoke_run_records_learns_plays_and_is_not_done_twice(cli, performed):
     assert Path("out/smoke-curve.png").read_bytes().startswith(b"\x89PNG")
     first = json.loads(Path("out/smoke-results.json").read_text())
     assert first["smoke_run"]
+    assert first["recordings"] is None
     assert (first["training"]["examples"], first["test"]["examples"]) == (45, 30)
     assert first["curve"]["examples"] == [9, 45]
     assert first["curve"]["f1"]["full"][1] == first["f1"]["full"]["macro"]["mean"]
@@ -83,17 +84,21 @@ def test_the_papers_recipe_learns_from_any_recordings(cli, performed):
 
 
 def test_whole_folders_are_held_out(tmp_path):
-    files = [tmp_path / f"match{n}" / f"{side}.jsonl" for n in range(6) for side in "lr"]
+    files = [tmp_path / f"match{n}" / f"{side}.jsonl" for n in range(5, 11) for side in "lr"]
     for file in files:
         file.parent.mkdir(exist_ok=True)
         file.write_text(str(file))
     assert divide([tmp_path], []) == (tuple(files[:10]), tuple(files[10:]))
-    assert divide(files[:1], files[1:2]) == (tuple(files[:1]), tuple(files[1:2]))
+    assert divide(files[2:3], files[:1]) == (tuple(files[2:3]), tuple(files[:1]))
 
 
 def test_a_split_that_could_test_on_what_was_learned_is_refused(cli):
     shutil.copy(SEEN, "copy.jsonl.gz")
     command = "reproduce observation --recordings"
-    assert "learned from" in cli.refusal(f"{command} {EXTRACTS} --test copy.jsonl.gz")
+    assert "same match" in cli.refusal(f"{command} {EXTRACTS} --test copy.jsonl.gz")
+    shutil.copy(SEEN, "match1-left1.jsonl.gz")
+    shutil.copy(UNSEEN, "match1-right2.jsonl.gz")
+    players = "match1-left1.jsonl.gz --test match1-right2.jsonl.gz"
+    assert "same match" in cli.refusal(f"{command} {players}")
     assert "--test" in cli.refusal(f"{command} {EXTRACTS}")
     assert "--recordings" in cli.refusal(f"reproduce observation --test {UNSEEN}")
