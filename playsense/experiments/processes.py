@@ -1,15 +1,15 @@
 """Carrying runs out in this machine's processes."""
 
+import contextlib
 import multiprocessing
 import os
 import signal
 import sys
 import threading
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from multiprocessing.connection import Connection
-from unittest import mock
 
 from tqdm import tqdm
 
@@ -26,9 +26,7 @@ def in_processes(slots: Sequence[Slot], jobs: int) -> Generator[Slot]:
     their_end, lifeline = spawn.Pipe(duplex=False)
     with lifeline, their_end, ProcessPoolExecutor(jobs, spawn, _prepare, (their_end,)) as pool:
         try:
-            with mock.patch.dict(
-                os.environ, ENVIRONMENT
-            ):  # The workers start here, and inherit it.
+            with _environment_of_runs():  # The workers start here, and inherit it.
                 pending = {pool.submit(_work, slot): slot for slot in slots}
             for future in as_completed(pending):
                 future.result()
@@ -41,6 +39,19 @@ def in_processes(slots: Sequence[Slot], jobs: int) -> Generator[Slot]:
                     "Run the command again, with fewer --jobs. It goes on from where it stopped."
                 ) from error
             raise
+
+
+@contextlib.contextmanager
+def _environment_of_runs() -> Iterator[None]:
+    """A worker cannot set this itself, as it has imported NumPy before it does anything."""
+    ours = {name: os.environ[name] for name in ENVIRONMENT if name in os.environ}
+    os.environ.update(ENVIRONMENT)
+    try:
+        yield
+    finally:
+        for name in ENVIRONMENT:
+            del os.environ[name]
+        os.environ.update(ours)
 
 
 def _prepare(lifeline: Connection) -> None:
