@@ -14,7 +14,7 @@ from robocup_bridge.address import Address
 from robocup_bridge.connection import Connection
 from robocup_bridge.errors import MatchError, ServerError
 from robocup_bridge.percept import MAX_PLAYERS, SENSES, require_team_size
-from robocup_bridge.player import AnyPolicy, make_team, opened
+from robocup_bridge.player import AnyPolicy, make_team, opened, usual_size
 from robocup_bridge.protocol import parse
 from robocup_bridge.protocol.commands import AskScore, Done
 from robocup_bridge.protocol.replies import Joined
@@ -28,7 +28,7 @@ def play(
     policy: AnyPolicy,
     server: str = "127.0.0.1:6000",
     team: str = "playsense",
-    players: int = 5,
+    players: int | None = None,
     *,
     number: int | None = None,
     goalie: bool = False,
@@ -44,11 +44,12 @@ def play(
         policy: What every player decides by, or "expert:krislet" or "expert:striker".
         server: HOST or HOST:PORT.
         team: The team's name. The first team to join a server plays on the left.
-        players: How many to field, 1 to 11.
+        players: How many to field, 1 to 11. By default it is 1 with `number` or `goalie`, and
+            otherwise 5, or all of a league team's clone.
         number: The number whose part the first player plays, and the others count on from. By
             default each plays that of its shirt. The server gives shirts in the order of joining.
-        goalie: Whether the first player joins as the goalie. Otherwise the one does who has the
-            part of the goalie that the policy learned from.
+        goalie: Whether the first player joins as the goalie. Number 1 does so unasked, if the
+            policy learned from a team with a goalie.
         seed: Fixes the places that "expert:krislet" takes.
         patience_s: How long the server may be silent before it is given up.
         on_step: Called whenever the clock or the play mode changes.
@@ -56,20 +57,27 @@ def play(
     Raises:
         ServerError: The server is absent, refuses a player, or goes away in mid-match.
     """
+    policy = opened(policy)
+    if players is None:
+        players = 1 if goalie or number is not None else usual_size(policy)
     require_team_size(players)
     if number is not None and not 1 <= number <= MAX_PLAYERS + 1 - players:
-        raise MatchError(f"Numbers are 1 to {MAX_PLAYERS}, not {number} to {number + players - 1}.")
+        raise MatchError(f"Numbers are 1 to {MAX_PLAYERS}: {players} cannot start at {number}.")
     address = Address.parse(server)
-    _rehearse(policy := opened(policy), players)
+    _rehearse(policy, players)
     deciders = make_team(policy, players, seed + (number or 1) - 1)
-    number, keeper = _parts(players, number, goalie, deciders.habits.goalie)
+    has_goalie = deciders.habits.goalie > 0
+    if has_goalie and goalie and players == 1:
+        number = number or 1
+    # A lone player with no number is one of several processes, and cannot tell which.
+    goalie |= has_goalie and (number == 1 or (number is None and players > 1))
 
     with contextlib.ExitStack() as stack:
         selector = stack.enter_context(selectors.DefaultSelector())
         connections: list[Connection] = []
         for row in range(players):
             others_tell = row < players - 1 or any(each.joined for each in connections)
-            greeting = deciders.habits.greeting(team, row == keeper)
+            greeting = deciders.habits.greeting(team, goalie and row == 0)
             connections.append(Connection(address, greeting, patience_s, others_tell))
             stack.callback(connections[row].close)
             for request in (*deciders.habits.requests(), AskScore()):
@@ -78,7 +86,7 @@ def play(
         seats = _seats(connections)
         if number:
             seats = [replace(seat, number=part) for part, seat in enumerate(seats, number)]
-        squad = Squad(deciders, team, seats, keeper)
+        squad = Squad(deciders, team, seats, goalie)
 
         reported = None
         while not squad.finished:
@@ -90,13 +98,6 @@ def play(
                 reported = state.time, state.play_mode
                 on_step(state)
         return squad.state
-
-
-def _parts(players: int, number: int | None, goalie: bool, learned: int) -> tuple[int | None, int]:
-    """The first player's part, or None for its shirt's, and the goalie's row, which may be none."""
-    if players == 1 and not number:  # It is one of several processes, and cannot tell which.
-        return (learned or None, 0) if goalie else (None, -1)
-    return number, 0 if goalie else learned - (number or 1)
 
 
 def _rehearse(policy: AnyPolicy, players: int) -> None:

@@ -20,7 +20,7 @@ from robocup_bridge.protocol.commands import ChangeView, Command, Dash, DashLegs
 from robocup_bridge.protocol.replies import Joined
 from robocup_bridge.protocol.see import See
 from robocup_bridge.recollection import RECOLLECTION, Recollections, recollect
-from robocup_bridge.repertoire import BODY_SLOT, NONE, SLOTS, Commands
+from robocup_bridge.repertoire import BODY_SLOT, NONE, SLOTS, Commands, forbidden
 from robocup_bridge.sketches import SKETCH_NAMES, describe_poise, sketch
 from robocup_bridge.sources import read_events
 from robocup_bridge.traffic import EVERYBODY, Cast, Player
@@ -47,6 +47,10 @@ class Decision(NamedTuple):
     @property
     def name(self) -> str:
         return self.command.head if self.command else NONE
+
+    def forbidden(self) -> list[str]:
+        mind = None if self.recollection is None else self.recollection[0]
+        return forbidden(self.player.goalie, mind)
 
     def views(self) -> dict[str, Image]:
         drawn = render_views(self.see, self.player.side, self.player.team)

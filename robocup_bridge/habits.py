@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import get_args
 
+from robocup_bridge.percept import MAX_PLAYERS
 from robocup_bridge.protocol.commands import (
     ChangeView,
     Command,
@@ -28,6 +29,7 @@ class Habits:
     synch_see: bool = False
     cycles_per_decision: int = 1
     goalie: int = 0  # The number of the player who keeps goal, if any does.
+    numbers: tuple[int, ...] = ()  # Of the players, where each has a part of its own.
 
     def __post_init__(self) -> None:
         if not (
@@ -35,7 +37,7 @@ class Habits:
             and self.view_quality in get_args(ViewQuality)
             and self.protocol >= 1
             and self.cycles_per_decision >= 1
-            and self.goalie >= 0
+            and all(number in range(MAX_PLAYERS + 1) for number in (self.goalie, *self.numbers))
         ):
             widths = ", ".join(get_args(ViewWidth))
             raise ValueError(f"no player can have {self}: a view's width is one of {widths}")
@@ -43,6 +45,19 @@ class Habits:
     @property
     def views_in_step(self) -> bool:
         return self.synch_see or self.protocol >= SYNCH_SEE_VERSION
+
+    def part_for(self, number: int) -> int:
+        """Whose part a student of this number plays. As in the league, number 1 keeps goal.
+
+        >>> [Habits(goalie=11, numbers=(2, 3, 11)).part_for(number) for number in (1, 2, 3, 4)]
+        [11, 2, 3, 3]
+        """
+        if self.goalie and number in (1, self.goalie):
+            number = 1 + self.goalie - number
+        outfield = [each for each in self.numbers if each != self.goalie]
+        if number in self.numbers or not outfield:
+            return number
+        return outfield[(number - 1) % len(outfield)]
 
     def greeting(self, team: str, goalie: bool = False) -> Init:
         """The command with which to join a team."""

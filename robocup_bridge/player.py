@@ -14,17 +14,18 @@ from robocup_bridge.errors import MatchError
 from robocup_bridge.listener import Listener, Scoreboard
 from robocup_bridge.observation import BODY, observe, recall
 from robocup_bridge.percept import SENSES, Senses, Side
-from robocup_bridge.play_modes import Mode, allows_moves
 from robocup_bridge.policy import SoccerPolicy
 from robocup_bridge.protocol import Message
-from robocup_bridge.protocol.commands import Batch, Catch, ChangeView, Command, Move, Turn
+from robocup_bridge.protocol.commands import Batch, ChangeView, Command, Move, Turn
+from robocup_bridge.protocol.replies import Joined, Rejoined
 from robocup_bridge.protocol.see import See
 from robocup_bridge.recollection import RECOLLECTION, recollect
-from robocup_bridge.repertoire import BODY_SLOT
-from robocup_bridge.simulator.rules import GOALIE_MAX_MOVES
+from robocup_bridge.repertoire import BODY_SLOT, forbidden
 from robocup_bridge.team import Routines, Rows, Team
 
 AnyPolicy: TypeAlias = SoccerPolicy | Policy | str | os.PathLike[str]
+
+_USUAL_SIZE = 5
 
 
 def opened(who: AnyPolicy) -> SoccerPolicy | str:
@@ -46,6 +47,12 @@ def make_team(who: AnyPolicy, size: int, seed: int = 0) -> Team:
     return experts.expert(who, size, seed) if isinstance(who, str) else LearnedTeam(who, size)
 
 
+def usual_size(*teams: SoccerPolicy | str) -> int:
+    """As many players as a league team's clone learned from, or else five."""
+    learned = (len(who.habits.numbers) for who in teams if isinstance(who, SoccerPolicy))
+    return max(learned, default=0) or _USUAL_SIZE
+
+
 class LearnedTeam(Team):
     """Players who share a policy, each with a memory of its own. They decide in batches."""
 
@@ -64,6 +71,8 @@ class LearnedTeam(Team):
     def decide(self, senses: Senses, routines: Routines, rows: Rows) -> Actions:
         if self.policy.recollects:
             recollect(self._recollections, senses, routines["previous"], rows)
+            numbers = senses["number"][rows].tolist()
+            self._recollections["number"][rows] = list(map(self.habits.part_for, numbers))
         chosen, size = {}, self.policy.batch_size
         for start in range(0, len(rows), size):
             batch = rows[start : start + size].tolist()
@@ -71,7 +80,8 @@ class LearnedTeam(Team):
             observation |= recall(self._recollections[batch]) if self.policy.recollects else {}
             considered = self.policy.consider(observation, [self._players[row] for row in batch])
             for row, slots in zip(batch, considered, strict=True):
-                barred = forbidden(senses[row], self._recollections[row]["moves"])
+                mind = self._recollections[row] if self.policy.recollects else None
+                barred = forbidden(senses[row]["goalie"], mind)
                 chosen[row] = [best for slot in slots.values() if (best := slot.best(barred))]
         self._unsent = chosen
         return np.array([as_action(*commands) for commands in chosen.values()], ACTION)
@@ -80,14 +90,6 @@ class LearnedTeam(Team):
         """The policy's own commands, which can say more than an action holds."""
         unsent, self._unsent = self._unsent, {}
         return [unsent.get(row) or as_commands(action) for row, action in enumerate(actions)]
-
-
-def forbidden(player: np.void, moves: int) -> list[str]:
-    """The commands that the rules do not allow this player now."""
-    ours = player["mode_side"] == player["side"]
-    holds_ball = player["goalie"] and player["mode"] == Mode.FREE_KICK and ours
-    may_move = allows_moves(player["mode"]) or (holds_ball and moves < GOALIE_MAX_MOVES)
-    return [Move.head] * (not may_move) + [Catch.head] * (not player["goalie"])
 
 
 class LearnedPlayer:
@@ -107,6 +109,8 @@ class LearnedPlayer:
         self._listener = Listener(self._senses, Scoreboard(), side, team, number, goalie)
 
     def perceive(self, message: Message) -> None:
+        if isinstance(message, Joined | Rejoined):
+            self._listener.board = Scoreboard(message.play_mode)
         self._listener.perceive(message)
 
     def decide(self, see: See | None = None) -> Command:

@@ -56,12 +56,13 @@ class SoccerPolicy:
     def __init__(self, policy: Policy | str | os.PathLike[str]) -> None:
         self._policy = policy if isinstance(policy, Policy) else Policy(policy)
         self._policy.require_game("soccer")
-        metadata = {"side_commands": {}, "goalie": 0, **self._policy.metadata}
+        metadata = {"side_commands": {}, "goalie": 0, "numbers": (), **self._policy.metadata}
         try:
             entries = {BODY_SLOT: metadata["commands"], **metadata["side_commands"]}
             self.repertoire: Repertoire = {
                 slot: list(map(Form.read, listed)) for slot, listed in entries.items()
             }
+            metadata["numbers"] = tuple(metadata["numbers"])
             self.habits = Habits(**{name: metadata[name] for name in asdict(Habits())})
             self._check_fit()
         except (ValueError, TypeError, KeyError) as error:

@@ -6,7 +6,11 @@ A command's numbers are parameters. Its words, such as a view's width, make sepa
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self, TypeAlias, get_args
 
-from robocup_bridge.protocol.commands import BodyCommand, Command, SideCommand
+import numpy as np
+
+from robocup_bridge.play_modes import Mode, allows_moves
+from robocup_bridge.protocol.commands import BodyCommand, Catch, Command, Move, SideCommand
+from robocup_bridge.simulator.rules import GOALIE_MAX_MOVES
 
 BODY_SLOT = "body"
 NONE = "none"
@@ -82,6 +86,15 @@ def discover(cycles: Iterable[Commands], slots: Iterable[str]) -> Repertoire:
         slot: list({form[:2]: form for form in sorted(forms)}.values())
         for slot, forms in found.items()
     }
+
+
+def forbidden(goalie: bool, mind: np.void | None) -> list[str]:
+    """The commands that the rules do not allow a player now. `mind` is its recollection."""
+    may_move = False
+    if mind is not None:
+        holds_ball = goalie and mind["mode"] == Mode.FREE_KICK and mind["mode_is_ours"]
+        may_move = allows_moves(mind["mode"]) or (holds_ball and mind["moves"] < GOALIE_MAX_MOVES)
+    return [Move.head] * (not may_move) + [Catch.head] * (not goalie)
 
 
 def output_prefix(slot: str) -> str:

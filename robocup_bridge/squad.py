@@ -32,13 +32,15 @@ class MatchState(NamedTuple):
 
 
 class Squad:
-    """Players are known by their place in `seats`. `goalie` is the place of the one in goal.
+    """Players are known by their place in `seats`. With `goalie`, the first keeps goal.
 
     Attributes:
         synchronous: Whether the server waits for the players, as its first `think` shows.
     """
 
-    def __init__(self, team: Team, name: str, seats: Sequence[Joined], goalie: int = -1) -> None:
+    def __init__(
+        self, team: Team, name: str, seats: Sequence[Joined], goalie: bool = False
+    ) -> None:
         self.synchronous = False
         self._team, self._side = team, seats[0].side
         self._board = Scoreboard(seats[-1].play_mode)
@@ -50,7 +52,7 @@ class Squad:
                 seat.side,
                 name,
                 seat.number,
-                row == goalie,
+                goalie and row == 0,
             )
             for row, seat in enumerate(seats)
         ]

@@ -2,7 +2,7 @@
 
 Of eleven players, ten are usually far from the ball, and the match is won by the other. A sample
 that was balanced by command would teach it to kick and tackle at thin air. One that goes by the
-scene leaves the odds of each command in each scene as they are.
+scene does not.
 """
 
 import bisect

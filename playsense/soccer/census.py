@@ -21,10 +21,12 @@ class Census:
     """
     Attributes:
         commands: How many there were of each body command.
+        numbers: Those on the players' shirts.
     """
 
     def __init__(self) -> None:
         self.commands: Counter[str] = Counter()
+        self.numbers: set[int] = set()
         self._slots: Counter[str] = Counter()
         self._habits: Counter[Habits] = Counter()
         self._goalies: Counter[int] = Counter()
@@ -32,7 +34,7 @@ class Census:
         self._necks: Counter[str] = Counter()  # By team.
         self._decisions: Counter[str] = Counter()  # By team.
         self._views: dict[str, See] = {}
-        self._on_old_views = 0
+        self._on_old_views = self._cycles = 0
 
     def count(self, decision: Decision) -> None:
         player = decision.player
@@ -46,7 +48,10 @@ class Census:
             self._goalies[player.number] += 1
         if decision.ms_since_previous is not None:
             self._pauses[player.team][max(1, round(decision.ms_since_previous / CYCLE_MS))] += 1
-        self._on_old_views += self._views.get(player.who) is decision.see
+        self.numbers.add(player.number)
+        earlier = self._views.get(player.who, decision.see)
+        self._on_old_views += earlier is decision.see
+        self._cycles += max(0, decision.see.time - earlier.time)
         self._views[player.who] = decision.see
 
     @property
@@ -66,15 +71,18 @@ class Census:
         return replace(usual, cycles_per_decision=period, goalie=_commonest(self._goalies, 0))
 
     def shows_a_world_model(self) -> bool:
-        """Whether they decide in every cycle, on more than the latest view could tell them."""
-        beyond_the_view = max(self._on_old_views, self._necks.total())
-        is_often = beyond_the_view > _OFTEN * self.commands.total()
-        return is_often and self.habits().cycles_per_decision == 1
+        """Whether they go by more than the latest view could tell them."""
+        decisions = self.commands.total()
+        never_pause = decisions > (1 - _OFTEN) * self._cycles  # By the server's clock.
+        return self.turn_their_necks() or (never_pause and self._on_old_views > _OFTEN * decisions)
+
+    def turn_their_necks(self) -> bool:
+        return self._necks.total() > _OFTEN * self.commands.total()
 
     def require_one_kind(self) -> None:
         """A blend of two teams that use the server differently would play like neither."""
         kinds = {
-            (_commonest(self._pauses[team], 1), self._necks[team] > _OFTEN * decisions)
+            None if self._necks[team] > _OFTEN * decisions else _commonest(self._pauses[team], 1)
             for team, decisions in self._decisions.items()
         }
         if len(kinds) > 1:

@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from playsense.imitation.sampling import BalancedSampler
 from playsense.imitation.scores import confusion_matrix, f1_scores
+from playsense.soccer.census import Census
 from playsense.soccer.examples import ANGLE, Paths, read_all, require_enough
 from robocup_bridge import SoccerPolicy
 from robocup_bridge.decisions import Decision
@@ -25,6 +26,7 @@ class Evaluation(NamedTuple):
     """Each F1 is by command, and "macro". The majority guess is always the expert's commonest."""
 
     examples: int
+    teams: list[str]
     available: dict[str, int]  # How many of each body command the recordings hold.
     f1: dict[str, float]
     majority_f1: dict[str, float]
@@ -47,12 +49,15 @@ def evaluate(
     """
     sampler = BalancedSampler[tuple[Decision, dict[str, Options] | None]](examples, seed)
     players: set[Hashable] = set()
+    census = Census()
     for player, decision in read_all(recordings, policy.inputs, cast):
         # A policy with a memory has to follow every decision, and not only the sampled ones.
         slots = _consider(policy, decision, player) if policy.remembers else None
         sampler.offer(decision.name, (decision, slots))
         players.add(player)
+        census.count(decision)
     policy.forget(players)
+    census.require_one_kind()
     available = dict(sorted(sampler.offered.items()))
     require_enough(examples, len(available))
 
@@ -62,7 +67,9 @@ def evaluate(
     for decision, considered in sample:
         for slot, options in (considered or _consider(policy, decision, None)).items():
             wanted = decision.commands.get(slot)
-            pairs[slot].append((_kind(wanted, slot), _kind(options.best(), slot)))
+            pairs[slot].append(
+                (_kind(wanted, slot), _kind(options.best(decision.forbidden()), slot))
+            )
             for name, error in _errors(wanted, options).items():
                 errors[name].append(error)
 
@@ -75,6 +82,7 @@ def evaluate(
     natural = _as_common_as(available, confusion)
     return Evaluation(
         examples=examples,
+        teams=census.teams,
         available=available,
         f1=f1_scores(confusion),
         majority_f1=f1_scores(_guessing(_commonest(natural), confusion)),

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from tqdm import tqdm
 
@@ -82,7 +82,8 @@ def draw_sample(
     for a student that recollects, it keeps at most that many, in `Bands`.
     """
     kind = _Runs if in_runs else Bands if is_recollected(inputs) else _Balanced
-    keeper, census = kind(size, seed), Census()
+    keeper: _Keeper = kind(size, seed)
+    census = Census()
     for player, decision in read_all(recordings, inputs, cast):
         keeper.offer(player, decision)
         census.count(decision)
@@ -93,7 +94,7 @@ def draw_sample(
     available = dict(sorted(census.commands.items()))
     habits = census.habits()
     if is_recollected(inputs):  # It decides in every cycle, however long those took.
-        habits = replace(habits, cycles_per_decision=1)
+        habits = replace(habits, cycles_per_decision=1, numbers=tuple(sorted(census.numbers)))
     return Sample(runs, available, habits, repertoire, census.teams)
 
 
@@ -118,6 +119,14 @@ def _require_present(cast: Cast, files: list[Path]) -> None:
 
 def _is_before_play(event: Event) -> bool:
     return not (isinstance(event.message, See) and event.message.time > 0)
+
+
+class _Keeper(Protocol):
+    """A way to keep a sample, made from its size and a seed."""
+
+    def offer(self, player: Hashable, decision: Decision) -> None: ...
+
+    def sample(self) -> list[list[Decision]]: ...
 
 
 class _Balanced:

@@ -63,7 +63,8 @@ def replay(
     count = agreed = 0
     with VideoWriter(video, fps=1000 / CYCLE_MS / policy.habits.cycles_per_decision) as writer:
         for decision in tqdm(shown, "filming", unit="frame", leave=False, disable=None):
-            chosen = policy.consider(decision.observation(), [writer])[0][BODY_SLOT].best()
+            (slots,) = policy.consider(decision.observation(), [writer])
+            chosen = slots[BODY_SLOT].best(decision.forbidden())
             writer.write(_draw_frame(backdrop, decision, chosen))
             count += 1
             agreed += Form.of(chosen).name == decision.name
@@ -91,8 +92,6 @@ def _decisions_of(
 def _draw_backdrop() -> Picture.Image:
     backdrop = Picture.new("RGB", (_WIDTH, _HEIGHT), PAPER)
     pen = ImageDraw.Draw(backdrop)
-    for x, name in zip(_COLUMNS, views.VIEW_NAMES, strict=True):
-        pen.text((x, _GAP), f"{name} view", FAINT, SMALL)
     x_legend, y = float(_GAP), _HEIGHT - _LINE
     for name, role in _LEGEND.items():
         pen.ellipse((x_legend, y + 3, x_legend + 9, y + 12), views.COLOURS[role])
@@ -103,9 +102,12 @@ def _draw_backdrop() -> Picture.Image:
 
 def _draw_frame(backdrop: Picture.Image, decision: Decision, chosen: Command | None) -> Image:
     frame = backdrop.copy()
-    for x, view in zip(_COLUMNS, decision.views().values(), strict=True):
-        frame.paste(Picture.fromarray(view), (x, _LINE + _GAP // 2))
-    pen = ImageDraw.Draw(frame)
+    pen, images = ImageDraw.Draw(frame), decision.images()
+    size = (_WIDTH - _GAP) // len(images) - _GAP
+    for column, (name, image) in enumerate(images.items()):
+        x, y = _GAP + column * (size + _GAP), _LINE + (_GAP + SIZE - size) // 2
+        pen.text((x, y - _LINE + _GAP // 2), f"{name} view", FAINT, SMALL)
+        frame.paste(Picture.fromarray(image).resize((size, size)), (x, y))
     pen.text((_WIDTH - _GAP, _GAP), f"cycle {decision.see.time}", FAINT, SMALL, anchor="ra")
     y = SIZE + _LINE + 2 * _GAP
     verdict = _AGREES if Form.of(chosen).name == decision.name else _DIFFERS

@@ -48,9 +48,8 @@ class _Example(NamedTuple):
         for slot, forms in self.sample.repertoire.items():
             label = self.sample.label(self.decision, slot)
             given = parameters_of(self.decision.commands.get(slot))
-            parameters = [
-                given.get(name, 0.0) for name in forms[label].parameters
-            ]  # As the server.
+            # The server too takes a missing parameter for 0.
+            parameters = [given.get(name, 0.0) for name in forms[label].parameters]
             orders[output_prefix(slot)] = label, parameters
         return orders
 
@@ -65,13 +64,13 @@ class _Example(NamedTuple):
         return self.decision.numbers()
 
 
-def has_a_world_model(recordings: Paths, cast: Cast = EVERYBODY) -> bool:
-    """Whether the first decisions are those of an expert whose student should recollect."""
+def survey(recordings: Paths, cast: Cast = EVERYBODY) -> Census:
+    """A census of the first decisions, which tells what kind of student they need."""
     census = Census()
     for _, decision in itertools.islice(read_all(recordings, cast=cast), _SURVEYED):
         census.count(decision)
     census.require_one_kind()
-    return census.shows_a_world_model()
+    return census
 
 
 def train(

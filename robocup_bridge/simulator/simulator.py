@@ -76,7 +76,7 @@ class Simulator:
 
     def join_team(self, side: int, team: str, habits: Habits) -> None:
         for number in range(1, self.senses.shape[2] + 1):
-            self.join(side, number, team, habits, number == habits.goalie)
+            self.join(side, number, team, habits, number == 1 and habits.goalie > 0)
 
     def player(self, side: int, number: int) -> NDArray[np.void]:
         """The true state of one player, in each match."""

@@ -7,13 +7,13 @@ import socket
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 import pytest
 
 from robocup_bridge import ProtocolError, Rules, ServerError, play
 from robocup_bridge.address import Address
-from robocup_bridge.client import _parts
 from robocup_bridge.simulator.state import DASHES, KICKS
 
 BODY = b"(sense_body 7 (view_mode high normal) (stamina 8000 1) (speed 0))"
@@ -134,18 +134,17 @@ def test_a_player_plays_the_part_asked_for_whatever_its_shirt(server, options, w
 
 
 @pytest.mark.parametrize(
-    ("players", "number", "goalie", "first_part", "in_goal"),
-    [
-        (11, None, False, None, [0]),
-        (1, 1, False, 1, [0]),
-        (3, 2, False, 2, []),
-        (1, None, True, 1, [0]),
-        (1, None, False, None, []),  # The server would refuse all but one such goalie.
-    ],
+    ("options", "wish"),
+    [({"number": 1}, b" (goalie)"), ({"number": 11}, b""), ({}, b"")],
 )
-def test_who_of_a_clones_players_keeps_goal(players, number, goalie, first_part, in_goal):
-    part, keeper = _parts(players, number, goalie, learned=1)
-    assert (part, [row for row in range(players) if row == keeper]) == (first_part, in_goal)
+def test_of_a_clones_processes_only_number_1_keeps_goal(
+    server, krislet, monkeypatch, options, wish
+):
+    monkeypatch.setattr(krislet, "habits", replace(krislet.habits, goalie=11))
+    result = server.start_team(**options)
+    seat = server.admit(expected=b"(init Us (version 9)%s)\0" % wish)
+    seat.send(b"(hear 9 referee time_over)")
+    assert result.result().time == 9
 
 
 def test_a_datagram_from_another_port_is_not_heard(server):

@@ -7,9 +7,9 @@ import pytest
 import playsense
 from onnx_policy import PolicyError
 from robocup_bridge import Dash, Kick, LearnedPlayer, Turn, encode, parse
-from robocup_bridge.percept import SENSES
 from robocup_bridge.play_modes import Mode
-from robocup_bridge.player import forbidden
+from robocup_bridge.recollection import RECOLLECTION
+from robocup_bridge.repertoire import forbidden
 
 
 @pytest.mark.parametrize(
@@ -61,9 +61,9 @@ def test_a_policy_that_does_not_fit_the_game_is_refused(tmp_path, change, compla
     ],
 )
 def test_what_the_rules_forbid_is_barred(mode, goalie, moves, barred):
-    player = np.zeros(1, SENSES)[0]
-    player["mode"], player["goalie"] = mode, goalie
-    assert forbidden(player, moves) == barred
+    mind = np.zeros(1, RECOLLECTION)[0]
+    mind["mode"], mind["mode_is_ours"], mind["moves"] = mode, True, moves
+    assert forbidden(goalie, mind) == barred
 
 
 def test_playing_imports_no_torch(run_python):

@@ -33,7 +33,8 @@ class Eval(Casting):
 
         policy = SoccerPolicy(locate(self.policy))
         found = evaluate(policy, self.recordings, self.examples, self.seed, self.cast())
-        heading = f"{found.examples:,} examples, from {counts(found.available)}"
+        teams = ", ".join(found.teams)
+        heading = f"{found.examples:,} examples of {teams}, from {counts(found.available)}"
         return Report(found._asdict(), "\n\n".join([heading, *map(table, _tables(found))]))
 
 

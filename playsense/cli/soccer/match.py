@@ -1,6 +1,6 @@
 """`playsense soccer match`"""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +10,12 @@ from playsense.cli.arguments import require_writable
 from playsense.cli.command import Command, Report, table
 from playsense.cli.soccer.arguments import find_team
 from playsense.soccer.settings import MatchSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Settings(MatchSettings):
+    players: int | None = None  # type: ignore[assignment]
+    """On each side, 1 to 11. By default 5, or all of a league team's clone."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +34,7 @@ class Match(Command):
     """An .rcg or .rcg.gz to write, of the first match, for the league's monitors."""
     overwrite: bool = False
     """Replace the video and the log if they are there."""
-    settings: MatchSettings = field(default_factory=MatchSettings)
+    settings: _Settings = field(default_factory=_Settings)
 
     def run(self) -> Report:
         files = {
@@ -39,9 +45,13 @@ class Match(Command):
         for name, path in written.items():
             require_writable(f"--{name}" if getattr(self, name) else "--out", path, self.overwrite)
         from playsense.soccer.contest import hold
+        from robocup_bridge.player import opened, usual_size
 
         names = self.left, self.right
-        teams = find_team(self.left), find_team(self.right)
-        outcome = hold(*teams, self.settings, names, files["video"], files["log"])
+        teams = opened(find_team(self.left)), opened(find_team(self.right))
+        settings = self.settings
+        if settings.players is None:
+            settings = replace(settings, players=usual_size(*teams))
+        outcome = hold(*teams, settings, names, files["video"], files["log"])
         data = outcome._asdict() | {name: str(path) for name, path in written.items()}
         return Report(data, table([*outcome.rows(names), *written.items()]))

@@ -19,7 +19,7 @@ class Play(Command):
     team: str = "playsense"
     """The team's name. The first team to join plays on the left."""
     players: int | None = None
-    """How many to field, 1 to 11. The default is 5, or 1 with --number or --goalie."""
+    """How many, 1 to 11. By default 5, all of a league team, or 1 with --number or --goalie."""
     number: int | None = None
     """Whose part the first player plays. By default, that of the shirt that the server gives it."""
     goalie: bool = False
@@ -34,8 +34,6 @@ class Play(Command):
         from robocup_bridge import MatchState, play
 
         policy = find_team(self.policy)
-        usual = 1 if self.goalie or self.number is not None else 5
-        players = usual if self.players is None else self.players
         with tqdm(desc="playing", unit="cycle", leave=False, disable=None) as bar:
 
             def show(state: MatchState) -> None:
@@ -48,7 +46,7 @@ class Play(Command):
                 policy,
                 self.server,
                 self.team,
-                players,
+                self.players,
                 number=self.number,
                 goalie=self.goalie,
                 seed=self.seed,

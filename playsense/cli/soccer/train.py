@@ -42,13 +42,19 @@ class Train(Casting):
             raise UsageError("The paper's networks only see. Drop --body and --memory-units.")
         require_writable("--out", self.out, self.overwrite)
         from playsense.soccer.paper import train_as_paper
-        from playsense.soccer.training import has_a_world_model, train
+        from playsense.soccer.training import survey, train
         from robocup_bridge.observation import BODY, RECOLLECTED
         from robocup_bridge.views import VIEW_NAMES
 
         cast, name = self.cast(), self.preset or "reactive"
-        if not (self.preset or practice.expert) and has_a_world_model(self.recordings, cast):
-            name = "league"
+        if not (self.preset or practice.expert):
+            census = survey(self.recordings, cast)
+            # A body or a memory lets a reactive student follow any expert with a fixed neck.
+            is_equipped = self.body or self.learner.memory_units
+            if census.turn_their_necks() if is_equipped else census.shows_a_world_model():
+                name = "league"
+        if name == "league" and self.body:
+            raise UsageError("A league team's student senses its body already. Drop --body.")
         settings = self.learner.over(PRESETS[name].settings)
         examples = self.examples or (60_000 if settings.memory_units else PRESETS[name].examples)
         inputs = RECOLLECTED if name == "league" else (*VIEW_NAMES, *[BODY] * self.body)

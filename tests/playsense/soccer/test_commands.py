@@ -194,7 +194,7 @@ def test_play_says_so_when_no_server_answers(soccer):
         (["train", SEEN, "--out", "a.onnx", "--team", "Nobody"], "Left (1 to 5), Right"),
         (["train", "--out", "a.onnx", "--expert", "striker", "--preset", "league"], "practise"),
         (["eval", "krislet", SEEN, "--numbers", 9], "No player fits"),
-        (["play", "krislet", "--number", 10, "--players", 3], "not 10 to 12"),
+        (["play", "krislet", "--number", 10, "--players", 3], "3 cannot start at 10"),
         (["serve", "--port", 70000], "Cannot listen"),
     ],
 )

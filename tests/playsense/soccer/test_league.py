@@ -11,11 +11,13 @@ import numpy as np
 import pytest
 
 from playsense.cli.main import main
+from playsense.soccer.census import Census
 from playsense.soccer.variants import in_a_mirror, in_another_pose
 from robocup_bridge import Dash, Kick, LearnedPlayer, Rules, SoccerPolicy, Turn, encode, parse, play
 from robocup_bridge import play_matches as simulate
 from robocup_bridge.decisions import read_decisions
 from robocup_bridge.observation import RECOLLECTED
+from robocup_bridge.play_modes import Mode
 from robocup_bridge.policy import Options
 from robocup_bridge.protocol.commands import ChangeView, Move, Tackle, TurnNeck
 from robocup_bridge.repertoire import Form, discover
@@ -105,18 +107,38 @@ def test_with_no_options_a_league_team_gets_a_student_that_recollects(clone, cap
     assert set(policy.inputs) == set(RECOLLECTED)
     assert set(policy.repertoire) == {"body", "change_view", "turn_neck"}
     assert (policy.habits.protocol, policy.habits.cycles_per_decision) == (18, 1)
+    assert [policy.habits.part_for(number) for number in (1, 2, 5, 6)] == [5, 6, 5, 6]
 
-    chosen = "--numbers", "5", "--examples", "300", "--json"
+    chosen = "--numbers", "3", "8", "--examples", "300", "--json"
     assert main(["soccer", "eval", str(clone), str(HELIOS / "match.rcg.gz"), *chosen]) == 0
     scores = json.loads(capsys.readouterr().out.splitlines()[-1])
     assert scores["natural_f1"]["macro"] > scores["natural_majority_f1"]["macro"]
     assert "turn_neck_moment" in scores["median_error"]
 
 
-def test_teams_of_different_kinds_are_not_blended(tmp_path, capsys):
-    sources = KRISLET, HELIOS / "match1-left6.jsonl.gz"
-    assert main(["soccer", "train", *map(str, sources), "--out", str(tmp_path / "a.onnx")]) == 2
+@pytest.mark.parametrize("command", [["train", "--out", "a.onnx"], ["eval", "krislet"]])
+def test_teams_of_different_kinds_are_not_blended(tmp_path, monkeypatch, capsys, command):
+    monkeypatch.chdir(tmp_path)
+    assert main(["soccer", *command, str(KRISLET), str(HELIOS / "match1-left6.jsonl.gz")]) == 2
     assert "--team" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("slowness", [1, 2.5])
+def test_the_kind_of_expert_is_told_however_slow_the_server_ran(slowness):
+    for path, is_league in (KRISLET, False), (HELIOS / "match1-left6.jsonl.gz", True):
+        census = Census()
+        for decision in read_decisions(path):
+            commands, ms = {"body": decision.command}, slowness * (decision.ms_since_previous or 0)
+            census.count(decision._replace(commands=commands, ms_since_previous=ms))
+        assert census.shows_a_world_model() == is_league
+
+
+def test_a_player_knows_the_mode_from_the_answer_to_its_init(clone):
+    player = LearnedPlayer(clone, "l", "Us", 6)
+    for text in "(init l 6 before_kick_off)", BODY.format(0), "(see 0)":
+        player.perceive(parse(text.encode()))
+    player.decide()
+    assert player._team._recollections["mode"] == Mode.BEFORE_KICK_OFF
 
 
 def test_a_clone_sends_its_side_commands_in_one_datagram(clone):
