@@ -33,9 +33,9 @@ BODY = "(sense_body {} (view_mode high normal) (stamina 8000 1) (speed 0.4 0) (h
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
     out = tmp_path_factory.mktemp("league") / "clone.onnx"
-    sources = HELIOS / "match1-left6.jsonl.gz", HELIOS / "match1-right5.jsonl.gz"
+    source = HELIOS / "match1-left6.jsonl.gz"
     small = "--examples", 1500, "--updates", 300, "--hidden-units", 32, "--batch-size", 64
-    assert main(["soccer", "train", *map(str, (*sources, "--out", out, *small))]) == 0
+    assert main(["soccer", "train", *map(str, (source, "--out", out, *small))]) == 0
     return out
 
 
@@ -102,14 +102,16 @@ def test_a_variants_command_aims_where_the_experts_did(decide, sent):
             assert aim(in_a_mirror(variant)) == pytest.approx(-aim(variant))
 
 
-def test_with_no_options_a_league_team_gets_a_student_that_recollects(clone, capsys):
+def test_with_no_options_a_league_team_gets_a_student_that_recollects(clone):
     policy = SoccerPolicy(clone)
     assert set(policy.inputs) == set(RECOLLECTED)
     assert set(policy.repertoire) == {"body", "change_view", "turn_neck"}
     assert (policy.habits.protocol, policy.habits.cycles_per_decision) == (18, 1)
-    assert [policy.habits.part_for(number) for number in (1, 2, 5, 6)] == [5, 6, 5, 6]
+    assert policy.habits.numbers == (6,)
 
-    chosen = "--numbers", "3", "8", "--examples", "300", "--json"
+
+def test_what_is_learned_from_a_recording_holds_on_the_logs_of_that_play(clone, capsys):
+    chosen = "--team", "Red", "--numbers", "6", "--examples", "300", "--json"
     assert main(["soccer", "eval", str(clone), str(HELIOS / "match.rcg.gz"), *chosen]) == 0
     scores = json.loads(capsys.readouterr().out.splitlines()[-1])
     assert scores["natural_f1"]["macro"] > scores["natural_majority_f1"]["macro"]
