@@ -23,7 +23,8 @@ from playsense import shipped
 from playsense.doom.settings import DUEL_LEARNER
 from playsense.doom.student import Student
 from playsense.dqn.network import QNetwork
-from playsense.imitation.commander import Commander
+from playsense.imitation.commander import MAIN, Commander, Orders
+from playsense.imitation.keypoints import Keypoints
 from playsense.imitation.palette import Palette
 from playsense.imitation.resnet import ResNet18
 from playsense.imitation.settings import PAPER as PAPER_LEARNER
@@ -88,8 +89,10 @@ def soccer(policy: Policy) -> torch.nn.Module:
     settings = ImitationSettings(**{name: training[name] for name in names})
     hues = torch.nn.functional.normalize(torch.randn(7, 3)).numpy()
     palette = Palette(np.zeros(3, np.float32), hues)
-    labels = torch.arange(9) % len(commands)
-    return Commander(palette, images, blank, labels, torch.rand(9, 2), [(1, 1)], settings)
+    sizes = [image.shape[:2] for image in images.values()]
+    keypoints = Keypoints([palette] * len(sizes), sizes, centred=False)
+    orders = {MAIN: Orders(torch.arange(9) % len(commands), torch.rand(9, 2))}
+    return Commander(keypoints, images, blank, orders, [(MAIN, 1, 1)], settings)
 
 
 PLAY_AND_BUILD = {
