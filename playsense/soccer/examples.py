@@ -1,6 +1,5 @@
 """A sample of the decisions in recordings and logs, and the habits of those who made them."""
 
-import itertools
 import os
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator
@@ -14,13 +13,13 @@ from playsense.errors import UsageError
 from playsense.imitation.sampling import BalancedSampler
 from playsense.soccer.bands import Bands
 from playsense.soccer.census import Census
-from robocup_bridge import RecordingError, See
+from robocup_bridge import RecordingError
 from robocup_bridge.decisions import Decision, read_decisions
 from robocup_bridge.habits import Habits
 from robocup_bridge.observation import BODY, is_recollected
 from robocup_bridge.repertoire import BODY_SLOT, Form, Repertoire, discover
 from robocup_bridge.sources import find_sources, read_events
-from robocup_bridge.traffic import EVERYBODY, Cast, Event
+from robocup_bridge.traffic import EVERYBODY, Cast
 from robocup_bridge.views import VIEW_NAMES
 
 Paths = Iterable[str | os.PathLike[str]]
@@ -104,21 +103,13 @@ def require_enough(size: int, commands: int) -> None:
 
 
 def _require_present(cast: Cast, files: list[Path]) -> None:
-    players = {
-        event.player
-        for file in files
-        for event in itertools.takewhile(_is_before_play, read_events(file, body=False))
-    }
+    players = {event.player for file in files for event in read_events(file, body=False)}
     if players and not any(player in cast for player in players):
         numbers: dict[str, set[int]] = defaultdict(set)
         for player in players:
             numbers[player.team].add(player.number)
         teams = (f"{team} ({min(its)} to {max(its)})" for team, its in sorted(numbers.items()))
         raise UsageError(f"No player fits --team and --numbers. There are: {', '.join(teams)}.")
-
-
-def _is_before_play(event: Event) -> bool:
-    return not (isinstance(event.message, See) and event.message.time > 0)
 
 
 class _Keeper(Protocol):
