@@ -32,7 +32,7 @@ _FULL: dict[str, Any] = {
 class Hearing(Reproduce):
     """Woubie et al. (2019): does an agent that hears find a goal among five rooms sooner?
 
-    The default is the paper's full protocol and our conditions, which takes a day of one core.
+    The default is the paper's full protocol and our conditions, and needs over a day of one core.
     """
 
     conditions: Annotated[
