@@ -8,6 +8,7 @@ PACKAGE_DIR = {
     "hearing_plugin.maps": "maps",
     "robocup_bridge": "robocup_bridge",
     "onnx_policy": "export/onnx_policy",
+    "playsense_jit": "playsense_jit",
 }
 
 setup(

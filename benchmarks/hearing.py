@@ -16,10 +16,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-# Numba's usual cache can hold a kernel that is older than its source.
-_NUMBA_CACHE = tempfile.TemporaryDirectory()
-os.environ.setdefault("NUMBA_CACHE_DIR", _NUMBA_CACHE.name)
-
 import numpy as np
 import tyro
 import vizdoom

@@ -4,7 +4,6 @@ python benchmarks/hearing_maps.py [--only maps|episodes|memory|start-up]
 """
 
 import contextlib
-import os
 import subprocess
 import sys
 import tempfile
@@ -12,10 +11,6 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
-
-# Numba's usual cache can hold a kernel that is older than its source.
-_NUMBA_CACHE = tempfile.TemporaryDirectory()
-os.environ.setdefault("NUMBA_CACHE_DIR", _NUMBA_CACHE.name)
 
 import gymnasium
 import numpy as np

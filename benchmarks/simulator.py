@@ -17,10 +17,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 
-# Numba's usual cache can hold a kernel that is older than its source.
-_SCRATCH = tempfile.TemporaryDirectory()
-os.environ["NUMBA_CACHE_DIR"] = os.environ["RCSS_CONF_DIR"] = _SCRATCH.name
-
 import gymnasium
 import psutil
 
@@ -31,6 +27,9 @@ from robocup_bridge.actions import as_action
 from robocup_bridge.habits import Habits
 from robocup_bridge.protocol.commands import Move
 from robocup_bridge.team import KICK_OFF_PLACES
+
+_SCRATCH = tempfile.TemporaryDirectory()
+os.environ["RCSS_CONF_DIR"] = _SCRATCH.name
 
 CYCLES = 2000
 ROUND = [Dash(40)] * 7 + [Turn(60)]  # What each player does, over and over.

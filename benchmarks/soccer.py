@@ -7,17 +7,11 @@ FOLDER is a clone of Cyrus2D/Pyrus2D, whose imports need `pip install pyrusgeom 
 
 import itertools
 import math
-import os
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
-
-# Numba's usual cache can hold a kernel that is older than its source.
-_NUMBA_CACHE = tempfile.TemporaryDirectory()
-os.environ["NUMBA_CACHE_DIR"] = _NUMBA_CACHE.name
 
 import cv2
 import numpy as np

@@ -4,14 +4,15 @@ import math
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 from numpy.typing import NDArray
+
+from playsense_jit import kernel
 
 Image: TypeAlias = NDArray[np.uint8]
 
 
-@njit(cache=True)
+@kernel()
 def draw_disc(image: Image, x: float, y: float, radius: float, colour: tuple[int, ...]) -> None:
     for row in _pixels_within(y, radius + 0.5, image.shape[0]):
         for column in _pixels_within(x, radius + 0.5, image.shape[1]):

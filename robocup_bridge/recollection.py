@@ -8,10 +8,10 @@ import math
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from playsense_jit import kernel
 from robocup_bridge.actions import Actions, Verb
 from robocup_bridge.belief import BELIEF, offset_of, reckon, take_view
 from robocup_bridge.percept import MAX_PLAYERS, Kind, Record, Senses
@@ -65,7 +65,7 @@ _BLUR = 0.012  # Of a ball's distance: so much of its told speed may be rounding
 _ROUGHNESS = 0.15  # Metres by which a close ball may seem to stray, as distances are rounded.
 
 
-@njit(cache=True)
+@kernel()
 def recollect(
     recollections: Recollections, senses: Senses, previous: Actions, rows: NDArray[np.int64]
 ) -> None:

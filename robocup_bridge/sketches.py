@@ -6,10 +6,10 @@ A policy knows only the drawing that it learned from: `views.VIEWS_VERSION` cove
 import math
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from playsense_jit import kernel
 from robocup_bridge import views
 from robocup_bridge.actions import VIEW_WIDTHS, Verb
 from robocup_bridge.brush import Image, draw_disc
@@ -62,7 +62,7 @@ def sketch(recollections: Recollections) -> Image:
     return pictures
 
 
-@njit(cache=True)
+@kernel()
 def describe_poise(recollections: Recollections) -> NDArray[np.float32]:
     """The `POISE_FEATURES`, (rows, features)."""
     numbers = np.zeros((len(recollections), _LOOKS_AT + _LOOKS), np.float32)
@@ -71,7 +71,7 @@ def describe_poise(recollections: Recollections) -> NDArray[np.float32]:
     return numbers
 
 
-@njit(cache=True)
+@kernel()
 def _sketch(
     recollections: Recollections, near: Image, around: Image, by_ball: Image, pitch: Image
 ) -> None:

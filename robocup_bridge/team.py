@@ -4,9 +4,9 @@ import abc
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from playsense_jit import kernel
 from robocup_bridge.actions import ACTION, Actions, Verb, as_commands, order
 from robocup_bridge.errors import MatchError
 from robocup_bridge.habits import Habits
@@ -79,7 +79,7 @@ class Team(abc.ABC):
         return list(map(as_commands, actions))
 
 
-@njit(cache=True)
+@kernel()
 def _begin_turns(
     senses: Senses, routines: Routines, actions: Actions, period: int, regroups: bool, waits: bool
 ) -> Rows:

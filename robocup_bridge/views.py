@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from playsense_jit import kernel
 from robocup_bridge.brush import Image as Image
 from robocup_bridge.brush import draw_disc, draw_line
 from robocup_bridge.percept import LANDMARKS, SIDES, Kind, Percept, Senses, Side, objects_of
@@ -84,7 +84,7 @@ def _draw_both(full: Image, zoomed: Image, objects: Percept, side: int, team: by
     _draw(zoomed, ZOOMED, objects, roles)
 
 
-@njit(cache=True)
+@kernel()
 def _roles(
     objects: Percept, ours: NDArray[np.bool_], teamless: NDArray[np.bool_], own_goal: int
 ) -> NDArray[np.int64]:
@@ -102,7 +102,7 @@ def _roles(
     return roles
 
 
-@njit(cache=True)
+@kernel()
 def _draw(image: Image, camera: Camera, objects: Percept, roles: NDArray[np.int64]) -> None:
     draw_disc(image, SIZE / 2, camera.player_row, camera.radii[TEAMMATE], COLOURS[LINE])
     for role in range(len(COLOURS)):

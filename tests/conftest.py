@@ -1,30 +1,14 @@
-import hashlib
-import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import hypothesis
 import pytest
 
-ROOT = Path(__file__).parent.parent
-
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
-
-
-def _cache_for_this_source():
-    """Numba's cache misses changes to a kernel in another file, and to its bounds checking."""
-    digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
-    for package in ("hearing_plugin", "robocup_bridge"):
-        for path in sorted((ROOT / package).rglob("*.py")):
-            digest.update(path.read_bytes())
-    worker = os.environ.get("PYTEST_XDIST_WORKER", "gw0")  # Two that write at once can mix it up.
-    return str(ROOT / ".numba_cache" / digest.hexdigest()[:16] / worker)
-
-
-os.environ["NUMBA_CACHE_DIR"] = _cache_for_this_source()
 
 
 @pytest.fixture
@@ -63,3 +47,17 @@ def run_python(tmp_path):
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
 
     return run
+
+
+@pytest.fixture
+def wait_until():
+    """A function that waits for a condition, with a generous deadline against hangs."""
+
+    def wait(condition, seconds=180):
+        deadline = time.monotonic() + seconds
+        while not (result := condition()):
+            assert time.monotonic() < deadline, "It never happened."
+            time.sleep(0.02)
+        return result
+
+    return wait

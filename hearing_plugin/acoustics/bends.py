@@ -4,12 +4,12 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hearing_plugin.acoustics.calls import helper
 from hearing_plugin.acoustics.sightlines import point
 from hearing_plugin.acoustics.walls import Point
+from playsense_jit import kernel
 
 INTO_THE_OPENING = 32.0
 """Sound that bends fills an opening, so it seems to come from this far off the corner."""
@@ -45,7 +45,7 @@ def measure(
         here, heading = there, direction
 
 
-@njit(cache=True)
+@kernel()
 def _turn(path: Any, degrees: float) -> None:
     """Add a turn, and move the direction off its corner into the opening beside it.
 
@@ -58,13 +58,13 @@ def _turn(path: Any, degrees: float) -> None:
     path.bend += abs(degrees)
 
 
-@njit(cache=True)
+@kernel()
 def shortest_turn(degrees: float) -> float:
     """Return the same angle between -180 and 180."""
     return (degrees + 180) % 360 - 180
 
 
-@njit(cache=True)
+@kernel()
 def distance(start: Point, end: Point) -> float:
     """Return the length of a straight line."""
     return math.sqrt((end[0] - start[0]) ** 2 + (end[1] - start[1]) ** 2)

@@ -4,7 +4,6 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hearing_plugin.acoustics.bends import shortest_turn
@@ -12,6 +11,7 @@ from hearing_plugin.acoustics.calls import helper, sample_helper
 from hearing_plugin.acoustics.head import Head, direction_index
 from hearing_plugin.acoustics.travel import set_out, travel
 from hearing_plugin.acoustics.voices import ENDED, FREE
+from playsense_jit import kernel
 
 FADES_PER_BLOCK = 10  # A cross-fade lasts 2.9 ms.
 LEFT, RIGHT, ROOM = range(3)
@@ -28,7 +28,7 @@ class Sounding(NamedTuple):
     history: NDArray[np.float32]  # The latest samples that reached the head.
 
 
-@njit(cache=True)
+@kernel()
 def render(
     sounding: Sounding,
     targets: NDArray[Any],
@@ -69,7 +69,7 @@ def render(
             _cross_fade(faded, whole, mix[block, ear])
 
 
-@njit(cache=True)
+@kernel()
 def _change_over(sounding: Sounding, targets: NDArray[Any], size: int) -> None:
     """Free the voices that ended last time, and put new ones in place with nothing to slide."""
     for row in range(len(targets)):
@@ -101,12 +101,12 @@ def _add_to_ears(
             right[i] = right[i] + b0 * x0 + b1 * x1 + b2 * x2 + b3 * x3 + b4 * x4 + b5 * x5
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _six(x: NDArray[np.float32], i: int) -> tuple[float, ...]:
     return x[i], x[i + 1], x[i + 2], x[i + 3], x[i + 4], x[i + 5]
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _cross_fade(
     old: NDArray[np.float32], new: NDArray[np.float32], out: NDArray[np.float32]
 ) -> None:
@@ -129,6 +129,6 @@ def _copy(samples: NDArray[np.float32], out: NDArray[np.float32]) -> None:
         out[i] = samples[i]
 
 
-@njit(cache=True)
+@kernel()
 def _padded(size: int) -> int:
     return -(-size // _VECTOR) * _VECTOR

@@ -1,23 +1,15 @@
 """Two ways to make calls to kernels cheap."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
-from numba import njit
+from playsense_jit import kernel
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+helper = kernel(error_model="numpy", _nrt=False)
+"""Compiles a function that makes no arrays, and so need not count references to any."""
 
-_OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
-
-
-def helper(function: Function) -> Function:
-    """Compile a function that makes no arrays, and so need not count references to any."""
-    return cast("Function", njit(**_OPTIONS)(function))
-
-
-def sample_helper(function: Function) -> Function:
-    """A `helper` that may fuse a product with a sum. Geometry must not: a joint could leak."""
-    return cast("Function", njit(**_OPTIONS, fastmath={"contract"})(function))
+sample_helper = kernel(error_model="numpy", _nrt=False, fastmath={"contract"})
+"""A `helper` that may fuse a product with a sum. Geometry must not: a joint could leak."""
 
 
 class Steady:
@@ -28,8 +20,8 @@ class Steady:
     misread, so it is only for arrays that its owner makes.
     """
 
-    def __init__(self, kernel: Any) -> None:
-        self._kernel = kernel
+    def __init__(self, dispatcher: Any) -> None:
+        self._kernel = dispatcher
         self.call: Callable[..., Any] = self._first_call
 
     def _first_call(self, *arguments: Any) -> Any:

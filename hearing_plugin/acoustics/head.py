@@ -10,8 +10,9 @@ from importlib import resources
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from playsense_jit import kernel
 
 TAPS_PER_HZ = 24 / 22050  # 1.1 ms of response.
 LEAD_SAMPLES = 3  # Room for the ringing that comes before a fractional delay.
@@ -29,7 +30,7 @@ class Head(NamedTuple):
     longest_lag: int
 
 
-@njit(cache=True)
+@kernel()
 def direction_index(bearing: float, elevation: float) -> int:
     """Return the row of a `Head` for the nearest whole degree on the nearest ring."""
     ring = min(max(round((elevation - LOWEST_RING) / RING_DEGREES), 0), RINGS - 1)

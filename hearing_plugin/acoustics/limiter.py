@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from playsense_jit import kernel
 
 SEGMENTS_PER_BLOCK = 15  # It looks one segment ahead, which delays all sound by 1.9 ms.
 FULL_SCALE = 16384.0  # A sample of 1. The near ear can be 6 dB louder than the source.
@@ -25,7 +26,7 @@ def new_limiter(block_size: int) -> Limiter:
     return Limiter(held, np.full(2, FULL_SCALE))
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def limit(limiter: Limiter, mix: NDArray[np.float32], audio: NDArray[np.int16]) -> None:
     """Write the ears of `mix` (blocks, 3, size) to `audio` (blocks * size, 2), at one scale."""
     held, size = limiter.held, limiter.held.shape[1]

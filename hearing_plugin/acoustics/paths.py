@@ -9,7 +9,6 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hearing_plugin.acoustics.bends import LISTENER, distance, measure
@@ -17,6 +16,7 @@ from hearing_plugin.acoustics.calls import helper
 from hearing_plugin.acoustics.corners import Corners
 from hearing_plugin.acoustics.sightlines import Sightlines, is_tangent, point
 from hearing_plugin.acoustics.walls import SOLID, Point, Walls, opacity_between
+from playsense_jit import kernel
 
 DETOUR_PER_OPACITY = 1000.0
 """Sound is heard through a door (two faces) once the open way round is 2,000 units longer."""
@@ -52,7 +52,7 @@ def new_search(sources: int, sightlines: Sightlines) -> Search:
     return Search(np.empty(corners), np.empty(corners, np.intp), legs, places)
 
 
-@njit(cache=True)
+@kernel()
 def find_paths(
     walls: Walls,
     sightlines: Sightlines,
@@ -98,7 +98,7 @@ def _opacity_to_source(walls: Walls, start: Point, source: Point) -> float:
     return opacity_between(walls, start, (x, y))
 
 
-@njit(cache=True)
+@kernel()
 def _spread(
     walls: Walls,
     sightlines: Sightlines,

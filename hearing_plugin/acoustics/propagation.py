@@ -4,8 +4,9 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from playsense_jit import kernel
 
 UNITS_PER_METRE = 32.0  # The player is 56 units tall: about 1.75 m.
 SPEED_OF_SOUND = 343.0  # Metres a second.
@@ -42,7 +43,7 @@ ARRIVAL = np.dtype(
 )
 
 
-@njit(cache=True)
+@kernel()
 def propagate(
     paths: NDArray[Any],
     voices: NDArray[Any],
@@ -69,13 +70,13 @@ def propagate(
             arrival.bearing, arrival.elevation = _as_seen(turn, path.length, rise, pitch)
 
 
-@njit(cache=True)
+@kernel()
 def travel_time(length: float) -> float:
     """Return the seconds that sound needs for a path measured in map units."""
     return length / UNITS_PER_METRE / SPEED_OF_SOUND
 
 
-@njit(cache=True)
+@kernel()
 def _as_seen(turn: float, run: float, rise: float, pitch: float) -> tuple[float, float]:
     """Return the bearing and elevation of a point, for a head that is tilted up by `pitch`."""
     turn, pitch = math.radians(turn), math.radians(pitch)
@@ -86,7 +87,7 @@ def _as_seen(turn: float, run: float, rise: float, pitch: float) -> tuple[float,
     return math.degrees(math.atan2(left, ahead)), math.degrees(elevation)
 
 
-@njit(cache=True)
+@kernel()
 def _spreading(length: float, near: float) -> float:
     if length > FAR:
         return near / math.sqrt(FAR * length)

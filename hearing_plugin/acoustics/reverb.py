@@ -4,12 +4,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hearing_plugin.acoustics.binaural import LEFT, RIGHT, ROOM
 from hearing_plugin.acoustics.calls import helper
 from hearing_plugin.acoustics.voices import BLOCKS_PER_SECOND
+from playsense_jit import kernel
 
 DELAYS_MS = (10.3, 12.7, 15.1, 17.9, 21.3, 25.1, 29.3, 34.7)  # No two share a rhythm.
 CHUNKS_PER_BLOCK = 3  # A chunk is shorter than any delay, so its samples can be worked on at once.
@@ -36,7 +36,7 @@ def silent_reverb(sample_rate: int) -> Reverb:
     return Reverb(lines, length, np.zeros(_LINES, np.intp), np.full(1, np.nan))
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def reverberate(reverb: Reverb, seconds: float, mix: NDArray[np.float32]) -> None:
     """Add to the ears of `mix` the echoes of its ROOM channel, which lose 60 dB in `seconds`."""
     rate, size = mix.shape[2] * BLOCKS_PER_SECOND, mix.shape[2] // CHUNKS_PER_BLOCK
@@ -94,7 +94,7 @@ def _put_back(
         reverb.oldest[line] = (oldest + len(sent)) % reverb.length[line]
 
 
-@njit(cache=True)
+@kernel()
 def _mix_lines(x: NDArray[np.float32], size: int) -> None:
     """Spread each line's chunk over all eight, by the Hadamard matrix."""
     for i in range(min(size, _STRIDE)):
@@ -105,6 +105,6 @@ def _mix_lines(x: NDArray[np.float32], size: int) -> None:
         x[j], x[j + _STRIDE], x[j + 2 * _STRIDE], x[j + 3 * _STRIDE] = a - e, b - f, c - g, d - h
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _four(a: float, b: float, c: float, d: float) -> tuple[float, float, float, float]:
     return (a + b) + (c + d), (a - b) + (c - d), (a + b) - (c + d), (a - b) - (c - d)

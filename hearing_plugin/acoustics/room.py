@@ -2,10 +2,9 @@
 
 import math
 
-from numba import njit
-
 from hearing_plugin.acoustics.propagation import travel_time
 from hearing_plugin.acoustics.walls import Point, Walls, trace
+from playsense_jit import kernel
 
 ABSORPTION = 0.3
 """The share of its energy that sound loses at any wall, floor or ceiling."""
@@ -25,7 +24,7 @@ _DIRECTIONS = tuple(
 )
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def reverberation_time(walls: Walls, listener: Point) -> float:
     """Return the seconds in which an echo loses 60 dB, by Eyring's formula.
 

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hearing_plugin.acoustics.calls import helper
 from hearing_plugin.acoustics.corners import Corners, find_corners
 from hearing_plugin.acoustics.walls import SOLID, Point, Walls, crossing, opacity_between
+from playsense_jit import kernel
 
 
 class Sightlines(NamedTuple):
@@ -35,7 +35,7 @@ def connect_corners(walls: Walls, are_one_sided: bool) -> Sightlines:
     )
 
 
-@njit(cache=True)
+@kernel()
 def refresh(sightlines: Sightlines, walls: Walls, changed: NDArray[np.intp]) -> None:
     """Update the sightlines that cross the given lines, whose opacity has changed."""
     waypoints = sightlines.corners.waypoint
@@ -55,7 +55,7 @@ def point(points: NDArray[np.float64], index: int) -> Point:
     return points[index, 0], points[index, 1]
 
 
-@njit(cache=True)
+@kernel()
 def _visible_pairs(walls: Walls, corners: Corners) -> NDArray[np.float64]:
     """Return rows of two corners and the opacity between them."""
     found = []

@@ -7,12 +7,12 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hearing_plugin.acoustics.calls import sample_helper
 from hearing_plugin.acoustics.clips import OVERSAMPLING
 from hearing_plugin.acoustics.voices import BLOCKS_PER_SECOND, ENDED, RELEASED
+from playsense_jit import kernel
 
 FASTEST_SLIDE = 0.25
 """A delay that changes faster than this (in seconds a second) is a teleport, not a movement."""
@@ -21,7 +21,7 @@ _FIXED_ONE = 2.0**32  # Positions in a clip are 32.32 fixed point.
 _TINY = np.float32(1e-20)  # It keeps silence from decaying into denormal numbers, which are slow.
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def set_out(voice: Any, delay: float, size: int) -> None:
     """Put a new VOICE's cursor before its clip, by as long as it takes to start and to arrive."""
     seconds = voice.starts_in + delay
@@ -105,7 +105,7 @@ def _read(
     out[done:] = 0
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _low_pass(time_constant: float, gain: float, rate: int) -> tuple[np.float32, np.float32]:
     """Return the weights of a one-pole filter's last output, and of its input."""
     pole = time_constant / (time_constant + 1 / rate)

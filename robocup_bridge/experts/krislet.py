@@ -1,8 +1,8 @@
 """Krislet's rule: run at the ball, and kick it at the goal."""
 
 import numpy as np
-from numba import njit
 
+from playsense_jit import kernel
 from robocup_bridge.actions import ACTION, Actions, Verb, order
 from robocup_bridge.habits import Habits
 from robocup_bridge.percept import LANDMARKS, Kind, Senses
@@ -32,7 +32,7 @@ class Krislet(Team):
         return actions
 
 
-@njit(cache=True)
+@kernel()
 def _decide(senses: Senses, routines: Routines, rows: Rows, actions: Actions) -> None:
     for index, row in enumerate(rows):
         player, action = senses[row], actions[index]

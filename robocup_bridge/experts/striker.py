@@ -7,10 +7,10 @@ sight of the ball, and an imitator that is unsure of its place still picks the r
 import math
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from playsense_jit import kernel
 from robocup_bridge.actions import ACTION, Actions, Verb, order
 from robocup_bridge.belief import BELIEF, INERTIA, kick_rate, offset_of, update
 from robocup_bridge.habits import Habits
@@ -45,7 +45,7 @@ class Striker(Team):
         return actions
 
 
-@njit(cache=True)
+@kernel()
 def _decide(
     senses: Senses, routines: Routines, beliefs: NDArray[np.void], rows: Rows, actions: Actions
 ) -> None:

@@ -7,10 +7,10 @@ Version 5 adds a fourth number to `s`, and version 6 a group `fp` and a twelfth 
 """
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from playsense_jit import kernel
 from robocup_bridge.percept import MAX_PLAYERS, Record
 from robocup_bridge.protocol.scanning import FAILED, peek, scan_number
 from robocup_bridge.show import COUNTS, GOALIE, KICKING, STANDING
@@ -24,7 +24,7 @@ _HEX_DIGITS = np.array([b"0123456789abcdef".find(byte) for byte in range(256)])
 _MOST_NUMBERS = 16
 
 
-@njit(cache=True)
+@kernel()
 def scan_show(line: bytes, at: int, matches: NDArray[np.void], shown: NDArray[np.void]) -> bool:
     """Fill in the first match and `shown` from what follows the time. False if it is malformed."""
     match: Record = matches[0]

@@ -1,9 +1,9 @@
 """Reads the numbers of a `see` message straight from its bytes."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from playsense_jit import kernel
 from robocup_bridge.percept import MEASURES, Activity, Percept
 from robocup_bridge.protocol.scanning import FAILED, peek, scan_number
 
@@ -11,7 +11,7 @@ _OPEN, _CLOSE, _SPACE, _KICK, _TACKLE, _FOUL = b"() ktf"
 _MOST_NUMBERS = len(MEASURES)
 
 
-@njit(cache=True)
+@kernel()
 def scan_measures(data: bytes, at: int, objects: Percept) -> bool:
     """Fill in a row for each ` ((name) number...)` from `at` on. False if `data` is malformed."""
     numbers = np.empty(_MOST_NUMBERS)
@@ -35,14 +35,14 @@ def scan_measures(data: bytes, at: int, objects: Percept) -> bool:
     return peek(data, at) == _CLOSE and at + 1 == len(data)
 
 
-@njit(cache=True)
+@kernel()
 def _activity(mark: int) -> Activity:
     if mark == _KICK:
         return Activity.KICKING
     return Activity.TACKLING if mark == _TACKLE else Activity.FOULED
 
 
-@njit(cache=True)
+@kernel()
 def _skip_name(data: bytes, at: int) -> int:
     if peek(data, at) != _SPACE or peek(data, at + 1) != _OPEN or peek(data, at + 2) != _OPEN:
         return FAILED
@@ -51,7 +51,7 @@ def _skip_name(data: bytes, at: int) -> int:
     return at + 1
 
 
-@njit(cache=True)
+@kernel()
 def _store(seen: np.record, numbers: NDArray[np.float64], count: int) -> None:
     """How many numbers there are says what they mean."""
     if count == 1:  # A low-quality view.

@@ -1,10 +1,10 @@
 """One cycle of every match in a batch: the simulator's two compiled entry points."""
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from playsense_jit import kernel
 from robocup_bridge.actions import Actions, Verb, order
 from robocup_bridge.percept import Record, Senses
 from robocup_bridge.play_modes import Mode
@@ -19,7 +19,7 @@ from robocup_bridge.simulator.touches import judge_touch
 from robocup_bridge.vectors import polar
 
 
-@njit(cache=True)
+@kernel()
 def advance(matches: NDArray[np.void], actions: Actions) -> bool:
     """Carry out the actions, and clear them. False, and no change, if one is not finite."""
     action: Record
@@ -47,7 +47,7 @@ def advance(matches: NDArray[np.void], actions: Actions) -> bool:
     return True
 
 
-@njit(cache=True)
+@kernel()
 def perceive(matches: NDArray[np.void], senses: Senses) -> None:
     for row, match in enumerate(matches):
         for player in match.players:

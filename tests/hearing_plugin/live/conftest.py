@@ -4,7 +4,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -70,18 +69,6 @@ def port():
     with socket.socket(type=socket.SOCK_DGRAM) as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
-
-
-@pytest.fixture
-def wait_until():
-    def wait(condition):
-        deadline = time.monotonic() + 120
-        while not (result := condition()):
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
-        return result
-
-    return wait
 
 
 @pytest.fixture

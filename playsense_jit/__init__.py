@@ -1,0 +1,23 @@
+"""`kernel`, which both game packages use in place of Numba's `njit(cache=True)`."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+from playsense_jit.cache import open_cache
+
+__all__ = ["kernel"]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(**options: Any) -> Callable[[Function], Function]:
+    """Compile a function with these options of `njit`, and keep the result for later runs."""
+
+    def decorate(function: Function) -> Function:
+        dispatcher: Any = njit(**options)(function)
+        dispatcher._cache = open_cache(function)
+        return cast("Function", dispatcher)
+
+    return decorate
