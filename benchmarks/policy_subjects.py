@@ -31,7 +31,7 @@ from playsense.imitation.settings import PAPER as PAPER_LEARNER
 from playsense.imitation.settings import ImitationSettings
 from playsense.imitation.two_networks import MostConfident, make_chooser
 from robocup_bridge import Rules, play_matches
-from robocup_bridge.views import VIEW_NAMES
+from robocup_bridge.pictures.views import VIEW_NAMES
 
 PAPER = "two-backbones"
 OBSERVATIONS = 256

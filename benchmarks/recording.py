@@ -27,11 +27,11 @@ from pathlib import Path
 import numpy as np
 
 from playsense.cli.command import table
-from robocup_bridge.decisions import read_decisions
 from robocup_bridge.observation import RECOLLECTED
+from robocup_bridge.pictures.views import VIEW_NAMES
 from robocup_bridge.recording import read_recording
 from robocup_bridge.sources import find_sources
-from robocup_bridge.views import VIEW_NAMES
+from robocup_bridge.sources.decisions import read_decisions
 
 SAMPLE = Path(__file__).parents[1] / "tests" / "data" / "helios"
 SO_TIMESTAMPNS, TIMESPEC = 35, struct.Struct("ll")

@@ -19,13 +19,14 @@ import tyro
 
 from playsense import shipped
 from playsense.cli.command import table
-from robocup_bridge import Rules, See, encode, parse, play_matches, render_views, views
-from robocup_bridge.decisions import read_decisions
-from robocup_bridge.percept import LANDMARKS, MAX_PLAYERS, Kind
+from robocup_bridge import Rules, See, encode, parse, play_matches, render_views
+from robocup_bridge.client.squad import Squad
+from robocup_bridge.game.percept import LANDMARKS, MAX_PLAYERS, Kind
+from robocup_bridge.pictures import views
 from robocup_bridge.player import make_team
 from robocup_bridge.protocol.replies import Joined
 from robocup_bridge.server.reports import report_cycle
-from robocup_bridge.squad import Squad
+from robocup_bridge.sources.decisions import read_decisions
 
 RECORDING = Path(__file__).parent.parent / "tests/data/robocup/krislet_minute.jsonl.gz"
 MESSAGES, PASSES, CYCLES = 300, 10, 200

@@ -5,9 +5,11 @@ Importing this package registers its Gymnasium environment.
 
 import gymnasium
 
-from robocup_bridge.client import play
+from robocup_bridge.client.fielding import play
+from robocup_bridge.client.squad import MatchState
 from robocup_bridge.errors import MatchError, ProtocolError, RecordingError, ServerError
 from robocup_bridge.match import play_matches
+from robocup_bridge.pictures.views import render_views
 from robocup_bridge.player import LearnedPlayer
 from robocup_bridge.policy import SoccerPolicy
 from robocup_bridge.protocol import Message, encode, parse
@@ -15,8 +17,6 @@ from robocup_bridge.protocol.commands import Dash, Kick, Turn
 from robocup_bridge.protocol.replies import Unknown
 from robocup_bridge.protocol.see import See
 from robocup_bridge.simulator import Rules, Simulator
-from robocup_bridge.squad import MatchState
-from robocup_bridge.views import render_views
 
 __all__ = [
     "Dash",

@@ -9,21 +9,21 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from robocup_bridge.actions import Verb
-from robocup_bridge.brush import Image
 from robocup_bridge.errors import MatchError
+from robocup_bridge.game.percept import LEFT, NEITHER, RIGHT
+from robocup_bridge.game.play_modes import Mode, spell_call
 from robocup_bridge.habits import CYCLE_MS, Habits
 from robocup_bridge.match import TEAM_NAMES
 from robocup_bridge.observation import BODY, INPUTS, Observation, observe
-from robocup_bridge.percept import LEFT, NEITHER, RIGHT
-from robocup_bridge.pitch_picture import draw_pitch
-from robocup_bridge.play_modes import Mode, spell_call
+from robocup_bridge.pictures.brush import Image
+from robocup_bridge.pictures.overhead import draw_pitch
+from robocup_bridge.pictures.views import VIEW_NAMES
 from robocup_bridge.player import AnyPolicy, make_team, opened
 from robocup_bridge.protocol.commands import ViewWidth
 from robocup_bridge.protocol.message import LATEST_VERSION
 from robocup_bridge.simulator import Rules, Simulator
 from robocup_bridge.simulator.rules import MAXMOMENT, MAXPOWER, MOST_CYCLES
 from robocup_bridge.team import KICK_OFF_PLACES, Team
-from robocup_bridge.views import VIEW_NAMES
 
 _ACTION_SIZE = 8
 

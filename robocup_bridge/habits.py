@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import get_args
 
-from robocup_bridge.percept import MAX_PLAYERS
+from robocup_bridge.game.percept import MAX_PLAYERS
 from robocup_bridge.protocol.commands import (
     ChangeView,
     Command,

@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onnx_policy import TensorSpec
-from robocup_bridge.percept import MAX_PLAYERS, Senses
-from robocup_bridge.play_modes import Mode, is_restart, is_stoppage
-from robocup_bridge.recollection import Recollections
+from robocup_bridge.game.percept import MAX_PLAYERS, Senses
+from robocup_bridge.game.play_modes import Mode, is_restart, is_stoppage
+from robocup_bridge.game.vectors import polar
+from robocup_bridge.memory.recollection import Recollections
+from robocup_bridge.pictures.views import SIZE, VIEW_NAMES, render_senses
 from robocup_bridge.simulator.rules import MAXNECKANG, STAMINA_MAX
 from robocup_bridge.sketches import (
     POISE_FEATURES,
@@ -18,8 +20,6 @@ from robocup_bridge.sketches import (
     describe_poise,
     sketch,
 )
-from robocup_bridge.vectors import polar
-from robocup_bridge.views import SIZE, VIEW_NAMES, render_senses
 
 Observation: TypeAlias = dict[str, NDArray[Any]]
 

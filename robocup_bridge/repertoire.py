@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self, TypeAlias, get_args
 
 import numpy as np
 
-from robocup_bridge.play_modes import Mode, allows_moves
+from robocup_bridge.game.play_modes import Mode, allows_moves
 from robocup_bridge.protocol.commands import BodyCommand, Catch, Command, Move, SideCommand
 from robocup_bridge.simulator.rules import GOALIE_MAX_MOVES
 

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from playsense.intervals import wilson_interval
 from playsense.soccer.settings import MatchSettings
 from robocup_bridge import Rules, Simulator, play_matches
-from robocup_bridge.game_log import logging_game
+from robocup_bridge.logs.writing import logging_game
 from robocup_bridge.player import AnyPolicy, opened
 
 _CYCLES_A_REDRAW = 10

@@ -12,12 +12,12 @@ from playsense.imitation.scores import confusion_matrix, f1_scores
 from playsense.soccer.census import Census
 from playsense.soccer.examples import ANGLE, Paths, read_all, require_enough
 from robocup_bridge import SoccerPolicy
-from robocup_bridge.decisions import Decision
+from robocup_bridge.game.vectors import wrap
 from robocup_bridge.policy import Options
 from robocup_bridge.protocol.commands import Command
 from robocup_bridge.repertoire import BODY_SLOT, Form, parameters_of
+from robocup_bridge.sources.decisions import Decision
 from robocup_bridge.traffic import EVERYBODY, Cast
-from robocup_bridge.vectors import wrap
 
 Confusion = Mapping[str, Mapping[str, int]]
 

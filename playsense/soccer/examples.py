@@ -14,13 +14,13 @@ from playsense.imitation.sampling import BalancedSampler
 from playsense.soccer.bands import Bands
 from playsense.soccer.census import Census
 from robocup_bridge import RecordingError
-from robocup_bridge.decisions import Decision, read_decisions
 from robocup_bridge.habits import Habits
 from robocup_bridge.observation import BODY, is_recollected
+from robocup_bridge.pictures.views import VIEW_NAMES
 from robocup_bridge.repertoire import BODY_SLOT, Form, Repertoire, discover
 from robocup_bridge.sources import find_sources, read_events
+from robocup_bridge.sources.decisions import Decision, read_decisions
 from robocup_bridge.traffic import EVERYBODY, Cast
-from robocup_bridge.views import VIEW_NAMES
 
 Paths = Iterable[str | os.PathLike[str]]
 

@@ -11,15 +11,16 @@ from PIL import ImageDraw
 
 from playsense.soccer.lettering import FAINT, INK, LARGE, PAPER, SMALL
 from playsense.video import VideoWriter
-from robocup_bridge import Simulator, pitch_picture
-from robocup_bridge.brush import Image
+from robocup_bridge import Simulator
+from robocup_bridge.game.percept import LEFT
+from robocup_bridge.game.play_modes import Mode, spell_call
 from robocup_bridge.habits import CYCLE_MS
-from robocup_bridge.percept import LEFT
-from robocup_bridge.play_modes import Mode, spell_call
-from robocup_bridge.views import SIZE, render_senses
+from robocup_bridge.pictures import overhead
+from robocup_bridge.pictures.brush import Image
+from robocup_bridge.pictures.views import SIZE, render_senses
 
 _HEADING, _GAP = 32, 4
-_VIEWS_X = pitch_picture.WIDTH + _GAP
+_VIEWS_X = overhead.WIDTH + _GAP
 _WIDTH = _VIEWS_X + SIZE
 _LONGEST_NAME = 24
 
@@ -27,7 +28,7 @@ _LONGEST_NAME = 24
 @contextlib.contextmanager
 def filming(path: Path, names: tuple[str, str]) -> Iterator[Callable[[Simulator], None]]:
     """Yield an `on_step` that adds a frame of the first match, in real time, until its end."""
-    frame = np.full((_HEADING + pitch_picture.HEIGHT, _WIDTH, 3), PAPER, np.uint8)
+    frame = np.full((_HEADING + overhead.HEIGHT, _WIDTH, 3), PAPER, np.uint8)
     with VideoWriter(path, fps=1000 / CYCLE_MS) as writer:
 
         def on_step(simulator: Simulator) -> None:
@@ -37,7 +38,7 @@ def filming(path: Path, names: tuple[str, str]) -> Iterator[Callable[[Simulator]
             mode = spell_call(match["mode"], match["mode_side"])
             seconds = int(match["time"]) * CYCLE_MS // 1000
             frame[:_HEADING] = _heading(names, tuple(match["goals"].tolist()), mode, seconds)
-            frame[_HEADING:, : pitch_picture.WIDTH] = pitch_picture.draw_pitch(match, ringed=0)
+            frame[_HEADING:, : overhead.WIDTH] = overhead.draw_pitch(match, ringed=0)
             views = render_senses(simulator.senses[LEFT, 0], [0])
             frame[_HEADING:, _VIEWS_X:] = views.reshape(-1, SIZE, 3)
             frame[_HEADING + SIZE : _HEADING + SIZE + _GAP, _VIEWS_X:] = PAPER
@@ -49,10 +50,10 @@ def filming(path: Path, names: tuple[str, str]) -> Iterator[Callable[[Simulator]
 @lru_cache(maxsize=1)
 def _heading(names: tuple[str, str], goals: tuple[int, int], mode: str, seconds: int) -> Image:
     picture = Picture.new("RGB", (_WIDTH, _HEADING), PAPER)
-    pen, middle, y = ImageDraw.Draw(picture), pitch_picture.WIDTH / 2, _HEADING / 2
+    pen, middle, y = ImageDraw.Draw(picture), overhead.WIDTH / 2, _HEADING / 2
     pen.text((middle, y), "{} - {}".format(*goals), INK, LARGE, anchor="mm")
     for name, colour, offset, anchor in zip(
-        names, pitch_picture.SIDE_COLOURS, (-40, 40), ("rm", "lm"), strict=True
+        names, overhead.SIDE_COLOURS, (-40, 40), ("rm", "lm"), strict=True
     ):
         pen.text(
             (middle + offset, y), Path(name).name[:_LONGEST_NAME], colour, LARGE, anchor=anchor

@@ -8,7 +8,7 @@ from playsense.soccer.settings import MatchSettings
 from robocup_bridge import Rules, Simulator, play_matches
 from robocup_bridge.experts import expert
 from robocup_bridge.player import AnyPolicy
-from robocup_bridge.recorder import recording
+from robocup_bridge.recording.simulated import recording
 from robocup_bridge.simulator.simulator import MAX_MATCHES
 
 

@@ -23,12 +23,12 @@ from playsense.soccer.examples import ANGLE, Paths, Sample, draw_sample, read_al
 from playsense.soccer.practice import practise
 from playsense.soccer.recording import record_match
 from playsense.soccer.settings import MatchSettings, PracticeSettings
-from robocup_bridge.decisions import Decision
 from robocup_bridge.experts import expert
+from robocup_bridge.pictures.views import VIEW_NAMES, Image
 from robocup_bridge.policy import soccer_metadata
 from robocup_bridge.repertoire import BODY_SLOT, output_prefix, parameters_of
+from robocup_bridge.sources.decisions import Decision
 from robocup_bridge.traffic import EVERYBODY, Cast
-from robocup_bridge.views import VIEW_NAMES, Image
 
 _PARITY_EXAMPLES = 16
 _NO_PRACTICE = PracticeSettings()

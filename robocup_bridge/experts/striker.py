@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from playsense_jit import kernel
 from robocup_bridge.actions import ACTION, Actions, Verb, order
-from robocup_bridge.belief import BELIEF, INERTIA, kick_rate, offset_of, update
+from robocup_bridge.game.percept import Kind, Record, Senses
+from robocup_bridge.game.pitch import HALF_LENGTH, HALF_WIDTH
+from robocup_bridge.game.play_modes import is_restart, is_stoppage
+from robocup_bridge.game.vectors import bearing, clip, length, polar, resized, wrap
 from robocup_bridge.habits import Habits
-from robocup_bridge.percept import Kind, Record, Senses
-from robocup_bridge.pitch import HALF_LENGTH, HALF_WIDTH
-from robocup_bridge.play_modes import is_restart, is_stoppage
+from robocup_bridge.memory.belief import BELIEF, INERTIA, kick_rate, offset_of, update
 from robocup_bridge.simulator.rules import BALL_DECAY, BALL_SPEED_MAX
 from robocup_bridge.team import KICK_OFF_PLACES, Routines, Rows, Team
-from robocup_bridge.vectors import bearing, clip, length, polar, resized, wrap
 
 _REACH = 0.95  # Metres. The shortest of any type is 0.985.
 _ASKEW, _HALF_VIEW, _SEARCH = 15.0, 60.0, 110.0  # Degrees.

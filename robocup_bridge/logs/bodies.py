@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robocup_bridge.actions import VIEW_WIDTHS
-from robocup_bridge.percept import Senses
+from robocup_bridge.game.percept import Senses
 from robocup_bridge.protocol.body import (
     CAPACITY_VERSION,
     COLLISIONS_VERSION,
@@ -17,7 +17,7 @@ from robocup_bridge.protocol.body import (
     Tackling,
     View,
 )
-from robocup_bridge.show import COLLIDED, COUNTS, TACKLING, TACKLING_IN_VAIN
+from robocup_bridge.server.show import COLLIDED, COUNTS, TACKLING, TACKLING_IN_VAIN
 from robocup_bridge.simulator.rules import TACKLE_CYCLES
 
 _TACKLES, _ANY_TACKLE = COUNTS.index("tackle"), TACKLING | TACKLING_IN_VAIN

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from robocup_bridge.errors import RecordingError
 from robocup_bridge.habits import CYCLE_MS
-from robocup_bridge.lines import read_lines
+from robocup_bridge.recording.lines import read_lines
 from robocup_bridge.simulator import rules
 
 _TEXT_VERSIONS = (b"ULG4", b"ULG5", b"ULG6")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from robocup_bridge.errors import RecordingError
-from robocup_bridge.lines import read_lines
+from robocup_bridge.recording.lines import read_lines
 
 _MOST_ENTRIES = 500  # On one page, which bounds the memory. A cycle has about 22.
 _STAMP = re.compile(rb"(\d{1,9})(?:,(\d{1,9}))?")

@@ -11,9 +11,9 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from playsense_jit import kernel
-from robocup_bridge.percept import MAX_PLAYERS, Record
+from robocup_bridge.game.percept import MAX_PLAYERS, Record
 from robocup_bridge.protocol.scanning import FAILED, peek, scan_number
-from robocup_bridge.show import COUNTS, GOALIE, KICKING, STANDING
+from robocup_bridge.server.show import COUNTS, GOALIE, KICKING, STANDING
 
 SHOWN = np.dtype([("state", np.int64), ("counts", np.int32, (len(COUNTS),))], align=True)
 """What an .rcg tells of a player that the simulator's state has no place for."""

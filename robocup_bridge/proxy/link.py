@@ -17,7 +17,7 @@ from robocup_bridge.protocol.codec import MAX_DATAGRAM_BYTES
 from robocup_bridge.proxy.doors import Door
 from robocup_bridge.proxy.tape import Tape
 from robocup_bridge.proxy.track import Track
-from robocup_bridge.recording import Direction
+from robocup_bridge.recording.datagrams import Direction
 
 _REQUEST = re.compile(rb"\s*\(\s*(?:init|reconnect|dispinit)")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from robocup_bridge.errors import RecordingError
 from robocup_bridge.proxy.track import Track, name_client
-from robocup_bridge.recording import Direction
+from robocup_bridge.recording.datagrams import Direction
 
 _PERIOD_S, _MOST_DELAY_S = 0.4, 0.2  # Together, about the most that a kill loses.
 _LULL_S = 0.002

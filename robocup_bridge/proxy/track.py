@@ -4,7 +4,7 @@ import gzip
 import re
 from pathlib import Path
 
-from robocup_bridge.recording import HEADING, Datagram, Direction, as_line
+from robocup_bridge.recording.datagrams import HEADING, Datagram, Direction, as_line
 
 _SEATED = re.compile(rb"\((init|reconnect) ([lr]) (\d\d?\b)?")
 _NUMBER_WANTED = re.compile(rb" (\d\d?) *\)")

@@ -4,8 +4,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from robocup_bridge.actions import VIEW_WIDTHS
-from robocup_bridge.percept import MAX_PLAYERS
-from robocup_bridge.play_modes import Mode, spell_call
+from robocup_bridge.game.percept import MAX_PLAYERS
+from robocup_bridge.game.play_modes import Mode, spell_call
 from robocup_bridge.protocol import body, encode
 from robocup_bridge.protocol.replies import Hear, PlayerTypeChanged
 from robocup_bridge.protocol.see import See

@@ -5,8 +5,8 @@ from functools import lru_cache
 from robocup_bridge.actions import as_action
 from robocup_bridge.address import Port
 from robocup_bridge.errors import ProtocolError
-from robocup_bridge.percept import MAX_PLAYERS
-from robocup_bridge.play_modes import allows_moves
+from robocup_bridge.game.percept import MAX_PLAYERS
+from robocup_bridge.game.play_modes import allows_moves
 from robocup_bridge.protocol import Message, commands, encode, parse
 from robocup_bridge.protocol.replies import ErrorReply, Ok, Score, Unknown, WarningReply
 from robocup_bridge.server.guest import Guest

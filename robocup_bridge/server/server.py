@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Self
 
 from robocup_bridge.address import DEFAULT_PORT, Address
+from robocup_bridge.game.percept import MAX_PLAYERS
+from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.habits import CYCLE_MS
-from robocup_bridge.percept import MAX_PLAYERS
-from robocup_bridge.play_modes import Mode
 from robocup_bridge.protocol import encode, parse
 from robocup_bridge.protocol.replies import Think
 from robocup_bridge.server.door import Door

@@ -2,12 +2,12 @@
 
 from numba.extending import register_jitable
 
-from robocup_bridge.percept import Record
-from robocup_bridge.play_modes import Mode
+from robocup_bridge.game.percept import Record
+from robocup_bridge.game.play_modes import Mode
+from robocup_bridge.game.vectors import length_squared, polar, resized
 from robocup_bridge.simulator.chance import uniform
 from robocup_bridge.simulator.rules import BALL_SIZE, PLAYER_SIZE
 from robocup_bridge.simulator.state import WITH_BALL, WITH_PLAYER
-from robocup_bridge.vectors import length_squared, polar, resized
 
 _ROUNDS = 10  # Parting two things can push one into a third.
 _CLEARANCE = 1e-10

@@ -6,8 +6,9 @@ from numpy.typing import NDArray
 
 from playsense_jit import kernel
 from robocup_bridge.actions import Actions, Verb, order
-from robocup_bridge.percept import Record, Senses
-from robocup_bridge.play_modes import Mode
+from robocup_bridge.game.percept import Record, Senses
+from robocup_bridge.game.play_modes import Mode
+from robocup_bridge.game.vectors import polar
 from robocup_bridge.simulator.collisions import resolve_collisions
 from robocup_bridge.simulator.commands import TOUCHING, obey
 from robocup_bridge.simulator.motion import move_ball, move_player
@@ -16,7 +17,6 @@ from robocup_bridge.simulator.sensing import sense
 from robocup_bridge.simulator.stamina import recover
 from robocup_bridge.simulator.state import NOBODY, WITH_BALL
 from robocup_bridge.simulator.touches import judge_touch
-from robocup_bridge.vectors import polar
 
 
 @kernel()

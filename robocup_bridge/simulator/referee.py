@@ -2,14 +2,14 @@
 
 from numba.extending import register_jitable
 
-from robocup_bridge import pitch
-from robocup_bridge.percept import MAX_PLAYERS, NEITHER, Record
-from robocup_bridge.play_modes import Mode, is_restart, is_stoppage
+from robocup_bridge.game import pitch
+from robocup_bridge.game.percept import MAX_PLAYERS, NEITHER, Record
+from robocup_bridge.game.play_modes import Mode, is_restart, is_stoppage
+from robocup_bridge.game.vectors import length
 from robocup_bridge.simulator import calls, rules
 from robocup_bridge.simulator.placing import place_player
 from robocup_bridge.simulator.stamina import refresh
 from robocup_bridge.simulator.state import NOBODY
-from robocup_bridge.vectors import length
 
 _OUT_X, _OUT_Y = pitch.HALF_LENGTH + rules.BALL_SIZE, pitch.HALF_WIDTH + rules.BALL_SIZE
 _CORNER_X, _CORNER_Y = pitch.HALF_LENGTH - rules.CKICK_MARGIN, pitch.HALF_WIDTH - rules.CKICK_MARGIN

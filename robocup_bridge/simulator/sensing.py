@@ -4,10 +4,10 @@ import math
 
 from numba.extending import register_jitable
 
+from robocup_bridge.game.percept import Record
+from robocup_bridge.game.vectors import bearing, length, wrap
 from robocup_bridge.habits import CYCLE_MS, CYCLES_A_VIEW
-from robocup_bridge.percept import Record
 from robocup_bridge.simulator.vision import look, quantize
-from robocup_bridge.vectors import bearing, length, wrap
 
 _TICK_MS = 37.5
 _TICKS_A_VIEW = (2, 4, 8)  # By width. Low quality takes half as many.

@@ -7,8 +7,8 @@ import pytest
 import playsense
 from onnx_policy import PolicyError
 from robocup_bridge import Dash, Kick, LearnedPlayer, Turn, encode, parse
-from robocup_bridge.play_modes import Mode
-from robocup_bridge.recollection import RECOLLECTION
+from robocup_bridge.game.play_modes import Mode
+from robocup_bridge.memory.recollection import RECOLLECTION
 from robocup_bridge.repertoire import forbidden
 
 

@@ -44,7 +44,7 @@ class Train(Casting):
         from playsense.soccer.paper import train_as_paper
         from playsense.soccer.training import survey, train
         from robocup_bridge.observation import BODY, RECOLLECTED
-        from robocup_bridge.views import VIEW_NAMES
+        from robocup_bridge.pictures.views import VIEW_NAMES
 
         cast, name = self.cast(), self.preset or "reactive"
         if not (self.preset or practice.expert):

@@ -11,9 +11,9 @@ from pathlib import Path
 from playsense.errors import UsageError
 from playsense.imitation.sampling import BalancedSampler
 from playsense.soccer.examples import Sample, draw_sample
-from robocup_bridge.decisions import Decision
 from robocup_bridge.logs import LOG_SUFFIXES
 from robocup_bridge.sources import find_sources
+from robocup_bridge.sources.decisions import Decision
 
 Files = tuple[Path, ...]
 

@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from robocup_bridge import Rules
-from robocup_bridge.play_modes import Mode
+from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.protocol import sexpr
 from robocup_bridge.server import monitor as monitor_module
 from robocup_bridge.server.door import MAX_MONITORS

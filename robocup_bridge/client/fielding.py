@@ -11,14 +11,14 @@ import numpy as np
 
 from robocup_bridge.actions import ACTION
 from robocup_bridge.address import Address
-from robocup_bridge.connection import Connection
+from robocup_bridge.client.connection import Connection
+from robocup_bridge.client.squad import MatchState, Squad
 from robocup_bridge.errors import MatchError, ServerError
-from robocup_bridge.percept import MAX_PLAYERS, SENSES, require_team_size
+from robocup_bridge.game.percept import MAX_PLAYERS, SENSES, require_team_size
 from robocup_bridge.player import AnyPolicy, make_team, opened, usual_size
 from robocup_bridge.protocol import parse
 from robocup_bridge.protocol.commands import AskScore, Done
 from robocup_bridge.protocol.replies import Joined
-from robocup_bridge.squad import MatchState, Squad
 
 _STRAGGLERS_S = 0.035  # How long the rest of a cycle's messages are waited for.
 _NUDGE_S = 0.25  # A synchronous server that is silent for so long may have missed a `done`.

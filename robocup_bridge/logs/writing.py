@@ -9,10 +9,10 @@ from typing import Any
 
 from onnx_policy.files import replacing
 from robocup_bridge.errors import MatchError
-from robocup_bridge.play_modes import spell_call
+from robocup_bridge.game.play_modes import spell_call
 from robocup_bridge.protocol.message import LATEST_VERSION
 from robocup_bridge.server.parameters import parameters
-from robocup_bridge.show import spell_positions, spell_score
+from robocup_bridge.server.show import spell_positions, spell_score
 from robocup_bridge.simulator import Simulator
 
 

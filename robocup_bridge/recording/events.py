@@ -9,7 +9,7 @@ from robocup_bridge.protocol import Message, parse
 from robocup_bridge.protocol.codec import unwrap
 from robocup_bridge.protocol.commands import Init, Reconnect
 from robocup_bridge.protocol.replies import Hear, Joined, Rejoined
-from robocup_bridge.recording import Datagram, read_recording
+from robocup_bridge.recording.datagrams import Datagram, read_recording
 from robocup_bridge.traffic import (
     Cast,
     Event,

@@ -5,10 +5,10 @@ import pytest
 
 from robocup_bridge import Dash, Turn, parse
 from robocup_bridge.actions import ACTION, as_action
+from robocup_bridge.client.squad import Squad
 from robocup_bridge.habits import Habits
 from robocup_bridge.protocol.commands import AskScore, ChangeView, Done, Init, Move, SynchSee
 from robocup_bridge.protocol.replies import Joined
-from robocup_bridge.squad import Squad
 from robocup_bridge.team import Team
 
 SEE = "(see 0)"

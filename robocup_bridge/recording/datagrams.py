@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from onnx_policy.files import replacing
 from robocup_bridge.errors import RecordingError
-from robocup_bridge.lines import read_lines, warn_of_cut
+from robocup_bridge.recording.lines import read_lines, warn_of_cut
 
 FORMAT_VERSION = 1
 HEADING = json.dumps({"version": FORMAT_VERSION}) + "\n"

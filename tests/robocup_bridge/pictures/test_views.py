@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robocup_bridge import parse, render_views, views
+from robocup_bridge import parse, render_views
+from robocup_bridge.pictures import views
 
 
 def draw(objects, side="l", team="Us"):

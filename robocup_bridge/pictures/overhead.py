@@ -6,9 +6,10 @@ import numpy as np
 from PIL import Image as Picture
 from PIL import ImageDraw
 
-from robocup_bridge import pitch, views
-from robocup_bridge.brush import Image, draw_disc
-from robocup_bridge.vectors import polar
+from robocup_bridge.game import pitch
+from robocup_bridge.game.vectors import polar
+from robocup_bridge.pictures import views
+from robocup_bridge.pictures.brush import Image, draw_disc
 
 HEIGHT, WIDTH = 2 * views.SIZE, 752
 SIDE_COLOURS = views.COLOURS[views.TEAMMATE], views.COLOURS[views.OPPONENT]

@@ -17,7 +17,7 @@ from robocup_bridge.protocol.replies import Hear, Joined
 from robocup_bridge.sources import find_sources, read_events
 from robocup_bridge.traffic import Cast, Player
 
-HELIOS = Path(__file__).parents[1] / "data" / "helios"
+HELIOS = Path(__file__).parents[2] / "data" / "helios"
 RCG, RCL = (gzip.decompress((HELIOS / f"match.{half}.gz").read_bytes()) for half in ("rcg", "rcl"))
 RED, BLUE = Cast("Red", (6,)), Cast("Blue", (5,))
 

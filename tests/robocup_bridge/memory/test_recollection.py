@@ -3,14 +3,15 @@
 import numpy as np
 import pytest
 
-from robocup_bridge import Dash, Rules, Simulator, Turn, views
+from robocup_bridge import Dash, Rules, Simulator, Turn
 from robocup_bridge.actions import ACTION, as_action
+from robocup_bridge.game.play_modes import Mode
+from robocup_bridge.game.vectors import wrap
 from robocup_bridge.habits import Habits
-from robocup_bridge.play_modes import Mode
+from robocup_bridge.memory.recollection import LONG_AGO, RECOLLECTION, mirrored, recollect
+from robocup_bridge.pictures import views
 from robocup_bridge.protocol.commands import ChangeView, TurnNeck
-from robocup_bridge.recollection import LONG_AGO, RECOLLECTION, mirrored, recollect
 from robocup_bridge.sketches import POISE_FEATURES, SKETCH_NAMES, describe_poise, sketch
-from robocup_bridge.vectors import wrap
 
 
 class Watcher:

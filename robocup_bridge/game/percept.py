@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robocup_bridge.errors import MatchError
-from robocup_bridge.pitch import FLAGS, LINES
+from robocup_bridge.game.pitch import FLAGS, LINES
 
 Side: TypeAlias = Literal["l", "r"]
 Percept: TypeAlias = NDArray[np.void]

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from playsense_jit import kernel
 from robocup_bridge.actions import Actions, Verb
-from robocup_bridge.belief import BELIEF, offset_of, reckon, take_view
-from robocup_bridge.percept import MAX_PLAYERS, Kind, Record, Senses
-from robocup_bridge.play_modes import Mode
+from robocup_bridge.game.percept import MAX_PLAYERS, Kind, Record, Senses
+from robocup_bridge.game.play_modes import Mode
+from robocup_bridge.game.team_names import is_same_team
+from robocup_bridge.game.vectors import bearing, capped, length, polar, wrap
+from robocup_bridge.memory.belief import BELIEF, offset_of, reckon, take_view
 from robocup_bridge.simulator.rules import VISIBLE_DISTANCE
 from robocup_bridge.simulator.vision import VIEW_ANGLES
-from robocup_bridge.team_names import is_same_team
-from robocup_bridge.vectors import bearing, capped, length, polar, wrap
 
 Recollections: TypeAlias = NDArray[np.void]
 """An array of `RECOLLECTION`, with a row for each player."""

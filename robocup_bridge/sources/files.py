@@ -1,4 +1,4 @@
-"""What there is to learn from: recordings and the server's logs, found and read alike."""
+"""Finding recordings and logs, and reading either as its players' events."""
 
 import logging
 import os
@@ -7,8 +7,8 @@ from pathlib import Path
 
 from robocup_bridge.errors import RecordingError
 from robocup_bridge.logs import LOG_SUFFIXES, log_pair, read_logs
-from robocup_bridge.recorded_events import read_recorded
-from robocup_bridge.recording import RECORDING_SUFFIXES
+from robocup_bridge.recording.datagrams import RECORDING_SUFFIXES
+from robocup_bridge.recording.events import read_recorded
 from robocup_bridge.traffic import (
     EVERYBODY,
     Cast,

@@ -1,0 +1,1 @@
+"""Drawing the pitch, as a player sees it and as a spectator does."""
