@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TORCH := torch==2.13.0
 
-.PHONY: demo test lint benchmark gpu clean
+.PHONY: demo test test-long lint benchmark gpu clean
 
 demo: .venv/base
 	$(BIN)/playsense demo
@@ -16,19 +16,17 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+test-long: .venv/dev
+	PLAYSENSE_LONG=1 $(BIN)/pytest tests/test_at_length.py
+
 benchmark: .venv/dev
-	$(BIN)/python benchmarks/hearing.py $(if $(OPENAL),--openal "$(OPENAL)")
-	$(BIN)/python benchmarks/hearing_maps.py
-	$(BIN)/python benchmarks/soccer.py
-	$(BIN)/python benchmarks/simulator.py
-	$(BIN)/python benchmarks/recording.py
-	$(BIN)/python benchmarks/policies.py
+	$(BIN)/python -m benchmarks $(OPTIONS)
 
 gpu: .venv/dev
 	$(BIN)/pip install "onnxruntime-gpu[cuda,cudnn]"
 	$(BIN)/playsense policy bench maze --device cuda --batch-sizes 1
 	$(BIN)/pytest tests/test_on_a_gpu.py
-	$(BIN)/python benchmarks/policies.py
+	$(BIN)/python -m benchmarks --only gpu
 
 clean:
 	rm -rf .venv build *.egg-info

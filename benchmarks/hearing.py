@@ -1,32 +1,25 @@
-"""What hearing adds to a step of ViZDoom, beside the engine's own HRTF audio with the same sources.
-
-    python benchmarks/hearing.py [--openal FOLDER]
-
-The engine's HRTF needs a recent OpenAL Soft, such as conda-forge's `openal-soft`. FOLDER holds its
-libopenal.so.1. If the engine turns out only to pan, or to drop sources, the run stops.
-"""
+"""What hearing adds to a step, beside the engine's own HRTF audio with the same sources."""
 
 import contextlib
 import itertools
 import math
 import os
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
-import tyro
 import vizdoom
 from numpy.typing import NDArray
 from vizdoom.gymnasium_wrapper.base_gymnasium_env import VizdoomEnv
 
-from hearing_plugin import AddHearing, Emitter
+from benchmarks.parts import Peers, Row, UnavailableError
+from benchmarks.tables import duration
+from hearing_plugin import AddHearing, Emitter, openal
 from hearing_plugin.tasks.maze_layout import ROOM, WALL, generate_maze
 from hearing_plugin.tasks.udmf import PLAYER_START, Lump, Room, Thing, map_wad
 from hearing_plugin.wads.sounds import pack_dmx
-from playsense.cli.command import table
 
 RATE = 22_050
 FIRST_SOURCE_TYPE = 20_000
@@ -174,15 +167,17 @@ def check_the_engine(most_sources: int) -> None:
         ) as step:
             return np.concatenate([step()[1] for _ in range(30)][10:]).astype(float)
 
+    if not openal.is_installed():
+        raise UnavailableError("The engine's audio needs OpenAL.")
     one = record(1)
     lag = np.correlate(one[:, 1], one[30:-30, 0]).argmax() - 30
     if not 0.5e-3 < lag / RATE < 1e-3:
-        raise SystemExit("The engine's HRTF is not on. Give --openal a recent OpenAL Soft.")
+        raise UnavailableError("The engine's HRTF is not on. Give --openal a recent OpenAL Soft.")
     if record(most_sources).var() < one.var() * most_sources / 2:
-        raise SystemExit("The engine is dropping sources, so the comparison would be unfair.")
+        raise UnavailableError("The engine is dropping sources, so the comparison would be unfair.")
 
 
-def added_microseconds(case: Case, rounds: int, steps: int = 30) -> tuple[float, float]:
+def added_seconds(case: Case, rounds: int = 30, steps: int = 30) -> tuple[float, float]:
     """Return the median time that the engine's audio, and ours, add to a silent step."""
     audios: list[Audio] = ["none", "engine", "ours"]
     times = np.empty((rounds + 1, 3))
@@ -191,28 +186,26 @@ def added_microseconds(case: Case, rounds: int, steps: int = 30) -> tuple[float,
         # The games take turns, so that a busy moment of the machine touches all three.
         for round_ in range(rounds + 1):
             for game in np.roll(range(3), round_):
-                times[round_, game] = sum(steppers[game]()[0] for _ in range(steps)) / steps * 1e6
+                times[round_, game] = sum(steppers[game]()[0] for _ in range(steps)) / steps
     engine, ours = np.median(times[1:, 1:] - times[1:, :1], axis=0)  # Round 0 is a warm-up.
     return engine, ours
 
 
-def main(openal: Path | None = None, rounds: int = 30, only: str = "") -> None:
-    """Print the table, or only its rows for the maps whose names hold `only`."""
-    if openal is not None:
-        folders = [str(openal.resolve()), os.environ.get("LD_LIBRARY_PATH")]
+def rows(peers: Peers) -> Iterator[Row]:
+    if peers.openal:
+        folders = [str(peers.openal), os.environ.get("LD_LIBRARY_PATH")]
         os.environ["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
-    rows = [("map", "sources", "skip", "interface", "engine adds µs", "ours adds µs", "ratio")]
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        Path("hrtf.conf").write_text("[general]\nstereo-encoding = hrtf\n")
-        os.environ["ALSOFT_CONF"] = str(Path("hrtf.conf").resolve())
-        check_the_engine(max(case.sources for case in CASES))
-        for case in (case for case in CASES if only in case.map):
-            engine, ours = added_microseconds(case, rounds)
-            how = case.interface + ", static" * case.static
-            costs = f"{engine:.0f}", f"{ours:.0f}", f"{ours / engine:.2f}"
-            rows.append((case.map, case.sources or "the game's", case.frame_skip, how, *costs))
-    print(table(rows))
-
-
-if __name__ == "__main__":
-    tyro.cli(main, description=__doc__)
+    Path("hrtf.conf").write_text("[general]\nstereo-encoding = hrtf\n")
+    os.environ["ALSOFT_CONF"] = str(Path("hrtf.conf").resolve())
+    check_the_engine(max(case.sources for case in CASES))
+    for case in CASES:
+        engine, ours = added_seconds(case)
+        yield {
+            "Map": case.map,
+            "Sources": str(case.sources or "The game's"),
+            "Frame skip": str(case.frame_skip),
+            "Interface": f"`{case.interface}`" + ", static" * case.static,
+            "The engine adds": duration(engine),
+            "We add": duration(ours),
+            "Ours / the engine's": f"{ours / engine:.2f}",
+        }

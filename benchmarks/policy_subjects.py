@@ -1,4 +1,4 @@
-"""What benchmarks/policies.py times: each policy, its twin in torch, and real observations.
+"""What the policy benchmarks time: each policy, its twin in torch, and real observations.
 
 A twin is built from the classes that trained the policy. Its weights are random, which time alike.
 """
@@ -107,13 +107,13 @@ PLAY_AND_BUILD = {
 NAMES = (*sorted(path.stem for path in shipped("maze").parent.glob("*.onnx")), PAPER)
 
 
-def subject(name: str, folder: Path) -> Subject:
-    """Make ready what has this name. `folder` takes its files."""
+def subject(name: str) -> Subject:
+    """Make ready what has this name. Its files go in the working folder."""
     torch.manual_seed(0)
     source = "krislet" if name == PAPER else name
     policy = Witness(shipped(source))
     twin = PLAY_AND_BUILD[source](policy).eval()
-    observations, path = policy.observations(), folder / f"{name}.onnx"
+    observations, path = policy.observations(), Path(f"{name}.onnx")
     example = {name: x[:1] for name, x in observations.items()}
     if name == PAPER:
         backbone = ResNet18()

@@ -1,144 +1,131 @@
-"""What each step from a datagram to a command costs, beside its peers, on one thread.
+"""The rest of `robocup_bridge`, with more players, more matches and longer recordings."""
 
-python benchmarks/soccer.py [--recording FILE] [--pyrus FOLDER]
-
-FOLDER is a clone of Cyrus2D/Pyrus2D, whose imports need `pip install pyrusgeom coloredlogs`.
-"""
-
+import collections
 import itertools
-import math
-import sys
+import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import cv2
+import gymnasium
 import numpy as np
-import tyro
 
+from benchmarks.parts import Peers, Row
+from benchmarks.processes import PLAYSENSE, listening
+from benchmarks.tables import scaled
+from benchmarks.timing import growth, once
 from playsense import shipped
-from playsense.cli.command import table
-from robocup_bridge import Rules, See, encode, parse, play_matches, render_views
+from robocup_bridge import (
+    LearnedPlayer,
+    Rules,
+    See,
+    SoccerPolicy,
+    encode,
+    parse,
+    play,
+    play_matches,
+)
 from robocup_bridge.client.squad import Squad
-from robocup_bridge.game.percept import LANDMARKS, MAX_PLAYERS, Kind
-from robocup_bridge.pictures import views
 from robocup_bridge.player import make_team
 from robocup_bridge.protocol.replies import Joined
 from robocup_bridge.server.reports import report_cycle
 from robocup_bridge.sources.decisions import read_decisions
 
-RECORDING = Path(__file__).parent.parent / "tests/data/robocup/krislet_minute.jsonl.gz"
-MESSAGES, PASSES, CYCLES = 300, 10, 200
-SHIFT = 4  # OpenCV takes fractions of a pixel as fixed-point numbers.
-EMPTY_VIEWS = np.full((2, views.SIZE, views.SIZE, 3), views.GRASS, np.uint8)
+DATA = Path(__file__).parents[1] / "tests" / "data"
 
 
-def medians(rivals: Mapping[str, Callable[[Any], object]], inputs: Sequence[Any]) -> list[float]:
-    """Microseconds a call. The rivals take turns, so that a busy moment slows them alike."""
-    times: dict[str, list[float]] = {name: [] for name in rivals}
-    for _, (name, work) in itertools.product(range(PASSES), rivals.items()):
-        for item in inputs:
-            start = time.perf_counter()
-            work(item)
-            times[name].append(time.perf_counter() - start)
-    return [1e6 * np.median(each) for each in times.values()]
+def real_sees() -> list[See]:
+    """Views that rcssserver sent to a Krislet."""
+    decisions = read_decisions(DATA / "robocup" / "krislet_minute.jsonl.gz")
+    return [decision.see for decision in itertools.islice(decisions, 300)]
 
 
-def pyrus_parser(folder: Path) -> Callable[[bytes], None]:
-    sys.path.insert(0, str(folder))
-    import team_config
-
-    team_config.DISABLE_FILE_LOG = True
-    from lib.player.sensor.visual_sensor import SeeParser
-    from lib.rcsc.game_time import GameTime
-
-    parser, moments = SeeParser(), itertools.cycle([GameTime(1, 0), GameTime(2, 0)])
-    return lambda datagram: parser.parse(datagram[:-1].decode(), "Left", next(moments))
+def deciding() -> Iterator[Row]:
+    see = real_sees()[100]
+    crowded = See(see.time, np.tile(see.objects, 10))
+    sizes = {f"{len(each.objects)} objects": each for each in (see, crowded)}
+    yield growth("`encode`", {size: partial(encode, each) for size, each in sizes.items()})
+    player = LearnedPlayer(SoccerPolicy(shipped("krislet")), "l", "Left")
+    calls = {size: partial(player.decide, each) for size, each in sizes.items()}
+    yield growth("`LearnedPlayer.decide`, by a `SoccerPolicy`", calls)
 
 
-def role_of(kind: int, landmark: int, team: bytes) -> int:
-    if kind == Kind.PLAYER:
-        return {b"": views.STRANGER, b"Left": views.TEAMMATE}.get(team, views.OPPONENT)
-    if kind == Kind.GOAL and landmark >= 0:
-        return views.OWN_GOAL if LANDMARKS[landmark] == "g l" else views.OPPOSING_GOAL
-    return {Kind.BALL: views.BALL, Kind.LINE: views.LINE}.get(kind, views.FLAG)
-
-
-def render_with_opencv(see: See) -> np.ndarray:
-    """The same two pictures for a left player, by cv2.circle and cv2.line."""
-
-    def at(x: float, y: float) -> tuple[int, int]:
-        return round((x - 0.5) * 2**SHIFT), round((y - 0.5) * 2**SHIFT)
-
-    rows = see.objects[["kind", "landmark", "team", "distance", "direction"]].tolist()
-    shown = sorted((role_of(*row[:3]), row[3], math.radians(row[4])) for row in rows)
-    images, middle, smooth = EMPTY_VIEWS.copy(), views.SIZE / 2, (cv2.LINE_AA, SHIFT)
-    for image, (scale, foot, shows_all, radii) in zip(
-        images, (views.FULL, views.ZOOMED), strict=True
-    ):
-        size = round(radii[views.TEAMMATE] * 2**SHIFT)
-        cv2.circle(image, at(middle, foot), size, views.COLOURS[views.LINE], -1, *smooth)
-        for role, distance, bearing in shown:
-            reach, colour, radius = distance * scale, views.COLOURS[role], radii[role]
-            sine, cosine = math.sin(bearing), math.cos(bearing)
-            if role == views.LINE:
-                ends = (at(middle + far * sine, foot - reach - far * cosine) for far in (-4e3, 4e3))
-                cv2.line(image, *ends, colour, max(1, round(2 * radius)), *smooth)
-                continue
-            if shows_all:
-                reach /= max(1.0, abs(reach * sine) / (middle - 5), reach * cosine / (foot - 5))
-            elif reach > views.SIZE:
-                continue
-            centre = at(middle + reach * sine, foot - reach * cosine)
-            cv2.circle(image, centre, round((radius + 1) * 2**SHIFT), views.GRASS, -1, *smooth)
-            cv2.circle(image, centre, round(radius * 2**SHIFT), colour, -1, *smooth)
-    return images
-
-
-def team_cycles(policy: str) -> list[float]:
-    """Milliseconds from eleven players' datagrams to their commands, in cycles of a match."""
-    team = make_team(shipped(policy), MAX_PLAYERS)
-    seats = [Joined("l", number + 1, "before_kick_off") for number in range(MAX_PLAYERS)]
+def team_cycle(policy: str, players: int) -> float:
+    """The median time from the players' datagrams to their commands, in cycles of a match."""
+    team = make_team(shipped(policy), players)
+    seats = [Joined("l", number + 1, "before_kick_off") for number in range(players)]
     squad, times = Squad(team, "Left", seats), []
 
     def on_step(simulator: Any) -> None:
-        reports = [report for report in report_cycle(simulator) if report.player < MAX_PLAYERS]
+        reports = [report for report in report_cycle(simulator) if report.player < players]
         start, decisions = time.perf_counter(), team.decisions
         for _, row, datagram in reports:
             squad.perceive(row, parse(datagram), 100.0 * simulator.matches["cycle"][0])
         for _, command in squad.act():
             encode(command)
-        if team.decisions - decisions == MAX_PLAYERS:
-            times.append(1e3 * (time.perf_counter() - start))
+        if team.decisions - decisions == players:
+            times.append(time.perf_counter() - start)
 
     teacher = f"expert:{policy}"
-    play_matches(teacher, teacher, MAX_PLAYERS, rules=Rules(CYCLES), on_step=on_step)
-    return times[1:]
+    play_matches(teacher, teacher, players, rules=Rules(60), on_step=on_step)
+    return float(np.median(times))
 
 
-def main(recording: Path = RECORDING, pyrus: Path | None = None) -> None:
-    """Time the first few hundred `see` messages of a recording, and teams of eleven."""
-    cv2.setNumThreads(1)
-    sees = [decision.see for decision in itertools.islice(read_decisions(recording), MESSAGES)]
-    datagrams = list(map(encode, sees))
-    parsers = {"ours": parse} | ({"Pyrus2D": pyrus_parser(pyrus)} if pyrus else {})
-    painters = {"ours": lambda see: render_views(see, "l", "Left"), "OpenCV": render_with_opencv}
-    ours, theirs = (np.array([paint(see) for see in sees], int) for paint in painters.values())
-    print(f"{len(sees)} messages, with {np.mean([len(s.objects) for s in sees]):.0f} objects each")
-    print(f"OpenCV's pictures differ from ours by {np.abs(ours - theirs).mean():.2f} of 255 levels")
+def by_players(what: str, seconds: Callable[[int], float]) -> Row:
+    seconds(1)  # This loads the kernels.
+    return scaled(what, ("1 player", seconds(1)), ("11 players", seconds(11)))
 
-    rows: list[tuple[str, ...]] = [("microseconds", "ours", "peer", "its time", "ratio")]
-    for step, rivals, inputs in (("parse", parsers, datagrams), ("render_views", painters, sees)):
-        own, *other = medians(rivals, inputs)
-        peer = (list(rivals)[1], f"{other[0]:.1f}", f"{other[0] / own:.1f}") if other else ("",) * 3
-        rows.append((step, f"{own:.1f}", *peer))
-    print(table(rows), end="\n\n")
-    rows = [("eleven players, ms a cycle", "median", "99th percentile")]
+
+def on_a_server(players: int) -> float:
+    with listening("soccer serve --synchronous --port 0 --half-cycles 100") as (_, port):
+        return once(partial(play, "expert:striker", f":{port}", "Left", players))
+
+
+def matches() -> Iterator[Row]:
+    for expert in ("expert:krislet", "expert:striker"):
+        calls = {
+            size: partial(play_matches, expert, expert, 11, count)
+            for size, count in {"1 match": 1, "10 matches": 10}.items()
+        }
+        play_matches(expert, expert, rules=Rules(1))  # This loads the kernels.
+        times = ((size, once(call)) for size, call in calls.items())
+        yield scaled(f"`play_matches`, 11 `{expert}` a side", *times)
+
+
+def environment() -> Row:
+    def stepping(players: int) -> Callable[[], None]:
+        env = gymnasium.make("playsense/Soccer-v0", players=players)
+        env.reset(seed=0)
+        action = env.action_space.sample()
+
+        def step() -> None:
+            if any(env.step(action)[2:4]):
+                env.reset()
+
+        return step
+
+    return growth("`Soccer-v0`, a step", {"1 a side": stepping(1), "11 a side": stepping(11)})
+
+
+def reading() -> Row:
+    def seconds(cycles: int) -> float:
+        record = f"soccer record --expert krislet --half-cycles {cycles // 2} --out {cycles}"
+        subprocess.run([*PLAYSENSE, *record.split()], check=True, capture_output=True)
+        return once(lambda: collections.deque(read_decisions(f"{cycles}/match1.jsonl.gz"), 0))
+
+    seconds(20)  # This loads the kernels.
+    times = ((f"{cycles:,} cycles", seconds(cycles)) for cycles in (600, 6000))
+    return scaled("`read_decisions`, 10 players", *times)
+
+
+def rows(peers: Peers) -> Iterator[Row]:
+    yield from deciding()
     for policy in ("krislet", "striker"):
-        rows.append((policy, *(f"{ms:.1f}" for ms in np.percentile(team_cycles(policy), [50, 99]))))
-    print(table(rows))
-
-
-if __name__ == "__main__":
-    tyro.cli(main)
+        what = f"A cycle of `{policy}`, from datagrams to datagrams"
+        yield by_players(what, partial(team_cycle, policy))
+    yield by_players("`play` of `expert:striker`, 500 synchronous cycles", on_a_server)
+    yield from matches()
+    yield environment()
+    yield reading()

@@ -1,6 +1,6 @@
 """The duel agent's figures: against its deaf twin, against bots, and its pace in real time.
 
-python benchmarks/duel.py twin | bots | pace [options]
+python examples/score_duel.py twin | bots | pace [options]
 
 Every player is a process of its own. `bots` and `pace` are in real time. `twin` is in lock-step,
 with real time's lag, and wants two cores for each match at once: an engine spins while it waits.

@@ -1,0 +1,1 @@
+"""How fast playsense is, beside its peers. `python -m benchmarks` runs every part."""
