@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.parts import Peers, Row
-from benchmarks.processes import PLAYSENSE, environment, listening
+from benchmarks.processes import PLAYSENSE, environment, listening, match_to_join
 from benchmarks.tables import duration
 
 
@@ -27,7 +27,6 @@ class Case(NamedTuple):
     unit: str = ""
     out: str = ""
     compiles: bool = True
-    server: str = ""
 
 
 SHORT_HALF = "--half-cycles 300"
@@ -45,13 +44,7 @@ CASES = [
     Case("soccer train", "m{n} --updates 300", 1, "minute, 300 updates", "player.onnx"),
     Case("soccer eval", "krislet m{n}", 1, "minute"),
     Case("soccer replay", "krislet m1 --decisions {n}", 25, "frames", "replay.mp4"),
-    Case(
-        "soccer play",
-        "krislet --server :{port} --players {n}",
-        1,
-        "player, 900 cycles",
-        server=f"soccer serve --synchronous --port 0 {SHORT_HALF}",
-    ),
+    Case("soccer play", "krislet --server :{port} --players {n}", 1, "player, 600 cycles"),
     Case("policy export", "run1000", out="exported.onnx", compiles=False),
     Case("policy inspect", "striker --json", compiles=False),
     Case("policy bench", "maze --seconds 0.1 --batch-sizes {n}", 11, "rows", compiles=False),
@@ -64,7 +57,7 @@ def run(case: Case, size: float, cache: str) -> tuple[float, str]:
     """Return the seconds that a command takes, and the memory of its largest process."""
     out = case.out.format(n=f"{size:g}")
     with contextlib.ExitStack() as stack:
-        port = stack.enter_context(listening(case.server))[1] if case.server else None
+        port = stack.enter_context(match_to_join(600)) if "{port}" in case.arguments else None
         command = [
             *PLAYSENSE,
             *f"{case.name} {case.arguments}".format(n=f"{size:g}", port=port).split(),

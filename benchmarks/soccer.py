@@ -13,7 +13,7 @@ import gymnasium
 import numpy as np
 
 from benchmarks.parts import Peers, Row
-from benchmarks.processes import PLAYSENSE, listening
+from benchmarks.processes import PLAYSENSE, match_to_join
 from benchmarks.tables import scaled
 from benchmarks.timing import growth, once
 from playsense import shipped
@@ -79,7 +79,7 @@ def by_players(what: str, seconds: Callable[[int], float]) -> Row:
 
 
 def on_a_server(players: int) -> float:
-    with listening("soccer serve --synchronous --port 0 --half-cycles 100") as (_, port):
+    with match_to_join(1000) as port:
         return once(partial(play, "expert:striker", f":{port}", "Left", players))
 
 
@@ -125,7 +125,7 @@ def rows(peers: Peers) -> Iterator[Row]:
     for policy in ("krislet", "striker"):
         what = f"A cycle of `{policy}`, from datagrams to datagrams"
         yield by_players(what, partial(team_cycle, policy))
-    yield by_players("`play` of `expert:striker`, 500 synchronous cycles", on_a_server)
+    yield by_players("`play` of `expert:striker`, 1,000 synchronous cycles", on_a_server)
     yield from matches()
     yield environment()
     yield reading()
