@@ -4,6 +4,7 @@ import contextlib
 import os
 from fractions import Fraction
 from pathlib import Path
+from types import TracebackType
 from typing import Self
 
 import av
@@ -13,15 +14,19 @@ from numpy.typing import NDArray
 from onnx_policy.files import replacing
 from playsense.errors import UsageError
 
+MAX_PLAIN_FRAMES = 20_000
+"""A plain MP4 suits every editor, but its tables grow in memory. A longer film is in fragments."""
+
 _FINE = {"preset": "veryfast", "crf": "20"}
 _QUICK = {"preset": "ultrafast", "crf": "28", "threads": "1"}
+_IN_FRAGMENTS = {"movflags": "frag_keyframe+delay_moov+default_base_moof+global_sidx"}
 
 
 class VideoWriter:
     """An H.264 and AAC file, encoded as it is written, so that memory stays flat.
 
-    Use it in a `with` block. The file appears at `path` when the block ends, even early by an
-    error or Ctrl-C, provided that it has at least one frame.
+    Use it in a `with` block. The file appears when the block ends, if it has a frame. One that an
+    error or Ctrl-C cuts short is kept too, though never in the place of an earlier file.
 
     Args:
         path: The file to write.
@@ -40,49 +45,63 @@ class VideoWriter:
     ) -> None:
         if Path(path).suffix.lower() != ".mp4":
             raise UsageError(f"Videos are MP4. Give a name that ends in .mp4, not {path}.")
-        with contextlib.ExitStack() as stack:
-            draft = stack.enter_context(replacing(path))
-            self._file = stack.enter_context(av.open(str(draft), "w", format="mp4"))
-            self._cleanup = stack.pop_all()
-        self._picture = self._file.add_stream(
-            "libx264",
-            rate=Fraction(fps).limit_denominator(1000),
-            options=_QUICK if quick else _FINE,
-        )
-        self._picture.pix_fmt = "yuv420p"  # The one format that every player shows.
-        self._sound = (
-            self._file.add_stream("aac", rate=sample_rate, layout="stereo") if sample_rate else None
-        )
         self._frames = self._samples = 0
+        with contextlib.ExitStack() as stack:
+            # FFmpeg would take the "a:" of a relative "a:b/film.mp4" for a protocol.
+            self._draft = stack.enter_context(replacing(path, keep_unfinished=True)).absolute()
+            self._file = av.open(self._draft, "w", "mp4", container_options=_IN_FRAGMENTS)
+            stack.callback(self._finish)
+            rate, options = Fraction(fps).limit_denominator(1000), _QUICK if quick else _FINE
+            self._picture = self._file.add_stream("libx264", rate, options)
+            self._sound = None
+            if sample_rate:
+                self._sound = self._file.add_stream("aac", sample_rate, layout="stereo")
+            self._cleanup = stack.pop_all()
 
     def write(self, frame: NDArray[np.uint8], audio: NDArray[np.int16] | None = None) -> None:
         """Add one RGB frame (even height, even width, 3) and its sound (samples, 2)."""
         if self._frames == 0:
-            self._picture.height, self._picture.width = frame.shape[:2]
+            encoder = self._picture.codec_context
+            encoder.height, encoder.width = frame.shape[:2]
+            encoder.pix_fmt = "yuv420p"  # The one format that every player shows.
         picture = av.VideoFrame.from_ndarray(frame, format="rgb24")
         picture.pts = self._frames
-        self._file.mux(self._picture.encode(picture))
         self._frames += 1
+        self._file.mux(self._picture.encode(picture))
         if audio is not None:
             assert self._sound is not None, "a writer needs a sample rate to take sound"
             sound = av.AudioFrame.from_ndarray(audio.reshape(1, -1), format="s16", layout="stereo")
-            sound.sample_rate = self._sound.sample_rate
+            sound.sample_rate = self._sound.codec_context.sample_rate
             sound.pts = self._samples
-            self._file.mux(self._sound.encode(sound))
             self._samples += len(audio)
+            self._file.mux(self._sound.encode(sound))
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        # With no frame there is no draft to keep, and an earlier file at the path stays.
-        with contextlib.suppress(_NothingFilmedError), self._cleanup:
-            if self._frames == 0:
-                raise _NothingFilmedError
-            self._file.mux(self._picture.encode(None))
-            if self._sound is not None:
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self._cleanup.__exit__(kind, error, traceback)
+
+    def _finish(self) -> None:
+        with self._file:
+            if self._frames:
+                self._file.mux(self._picture.encode(None))
+            if self._samples and self._sound is not None:
                 self._file.mux(self._sound.encode(None))
+        if 0 < self._frames <= MAX_PLAIN_FRAMES:
+            _make_plain(self._draft)
 
 
-class _NothingFilmedError(Exception):
-    pass
+def _make_plain(film: Path) -> None:
+    """Move the packets from their fragments into one table. Nothing is encoded again."""
+    with replacing(film) as draft, av.open(film) as source, av.open(draft, "w", "mp4") as target:
+        twins = {stream.index: target.add_stream_from_template(stream) for stream in source.streams}
+        for packet in source.demux():
+            if packet.size:
+                packet.stream = twins[packet.stream_index]
+                target.mux(packet)
