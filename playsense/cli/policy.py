@@ -10,13 +10,14 @@ from typing import Annotated, Any, Literal
 
 from tyro.conf import Positional, arg
 
-from playsense.cli.arguments import PolicyArgument, require_at_least, require_writable
+from playsense.cli.arguments import PolicyArgument, reserved
 from playsense.cli.command import Command, Report, table
-from playsense.errors import UsageError
 from playsense.policies import locate
+from playsense.ranges import require_within
 
 MAX_BATCH_SIZE = 4096
 MAX_SECONDS = 3600
+MAX_THREADS = 1024
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,13 +34,13 @@ class Export(Command):
     """Replace the --out file if there is one."""
 
     def run(self) -> Report:
-        if self.out:
-            require_writable("--out", self.out, self.overwrite)
+        # A run's own policies are made from the rest of it, which nothing may replace.
+        inputs = (file for file in self.run_folder.glob("*") if file.suffix != ".onnx")
+        with reserved("--out", self.out, self.overwrite, inputs):
+            from onnx_policy import Policy
+            from playsense.doom.runs import export_run
 
-        from onnx_policy import Policy
-        from playsense.doom.runs import export_run
-
-        path = export_run(self.run_folder, self.out, self.fp16)
+            path = export_run(self.run_folder, self.out, self.fp16)
         metadata = Policy(path, "cpu").metadata
         data = {"policy": str(path), "steps": metadata["training"]["steps"]}
         data |= metadata.get("fp16", {})
@@ -102,11 +103,10 @@ class Bench(Command):
     """How many to compute with on the CPU."""
 
     def run(self) -> Report:
-        require_at_least(1, "--threads", self.threads)
-        if not self.batch_sizes or not all(0 < n <= MAX_BATCH_SIZE for n in self.batch_sizes):
-            raise UsageError(f"Give --batch-sizes from 1 to {MAX_BATCH_SIZE}.")
-        if not 0 < self.seconds <= MAX_SECONDS:
-            raise UsageError(f"Give --seconds above 0 and up to {MAX_SECONDS}.")
+        require_within("--threads", self.threads, 1, MAX_THREADS)
+        require_within("--seconds", self.seconds, 0, MAX_SECONDS)
+        for size in self.batch_sizes or [0]:
+            require_within("--batch-sizes", size, 1, MAX_BATCH_SIZE)
         path = locate(self.policy)
 
         import numpy as np

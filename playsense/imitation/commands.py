@@ -10,6 +10,7 @@ import torch
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from playsense.imitation.checkpoint import Shelf
 from playsense.imitation.commander import KEYPOINTS, Commander, Orders
 from playsense.imitation.dagger import dagger
 from playsense.imitation.keypoints import Keypoints
@@ -26,8 +27,11 @@ class Example(Protocol):
     """One decision of an expert. The images are asked for when needed, and never kept."""
 
     @property
-    def orders(self) -> Mapping[str, tuple[int, Sequence[float]]]:
-        """By slot, which command it gave, counting from 0, and with what parameters.
+    def slots(self) -> Iterable[str]:
+        """The same for every example."""
+
+    def order(self, slot: str) -> tuple[int, Sequence[float]]:
+        """Which command it gave, counting from 0, and with what parameters.
 
         Every label up to a slot's highest must occur.
         """
@@ -56,6 +60,7 @@ def learn(
     steps_a_round: int = 0,
     *,
     centred: bool = False,
+    shelf: Shelf | None = None,
 ) -> Commander:
     """Find the pictures' colours, locate them in each example once, and fit a network to that.
 
@@ -64,10 +69,11 @@ def learn(
         angles: The (slot, command, parameter) of each parameter that is a direction, in degrees.
         practise, rounds, steps_a_round: For DAgger: how to play, how often, and for how long.
         centred: Each picture is drawn round its centre, and in colours of its own.
+        shelf: Where to keep a checkpoint, and to look for one.
     """
     with seeded(settings):
         examples = list(itertools.chain.from_iterable(runs))
-        sample = {slot: _orders(examples, slot) for slot in examples[0].orders}
+        sample = {slot: _orders(examples, slot) for slot in examples[0].slots}
         seen = examples[0].images(), examples[0].numbers()
         student = Commander(_keypoints(examples, centred), *seen, sample, angles, settings)
         steps = len(examples) + rounds * steps_a_round
@@ -80,7 +86,7 @@ def learn(
                 bar.update(len(run))
 
         sparsity = settings.sparsity * min(1.0, _FEW_EXAMPLES / steps)
-        learner = Learner(student.imitator, replace(settings, sparsity=sparsity))
+        learner = Learner(student.imitator, replace(settings, sparsity=sparsity), shelf)
         if practise:
             dagger(learner, lessons, lambda *round_: practise(student, *round_), rounds)
         else:
@@ -108,7 +114,7 @@ def _features(student: Commander, run: Sequence[Example]) -> dict[str, torch.Ten
 
 
 def _orders(examples: Sequence[Example], slot: str) -> Orders:
-    labels, rows = zip(*(example.orders[slot] for example in examples), strict=True)
+    labels, rows = zip(*(example.order(slot) for example in examples), strict=True)
     width = max(1, *map(len, rows))
     padded = [[*row, *[torch.nan] * (width - len(row))] for row in rows]
     return Orders(torch.tensor(labels), torch.tensor(padded).float())

@@ -1,14 +1,15 @@
 """Fitting an imitator to lessons, by gradient descent."""
 
 import contextlib
-import itertools
 from collections.abc import Iterator
+from dataclasses import asdict
 
 import torch
 from torch import Tensor
 from torch.optim.lr_scheduler import LRScheduler, OneCycleLR, PolynomialLR
 from tqdm import tqdm
 
+from playsense.imitation.checkpoint import Checkpoint, Shelf
 from playsense.imitation.heads import Amounts
 from playsense.imitation.lessons import Lessons
 from playsense.imitation.network import Imitator
@@ -38,18 +39,35 @@ def descent(weights: list[Tensor], settings: ImitationSettings) -> LRScheduler:
 
 
 class Learner:
-    """Spends `settings.updates` on one imitator, in one sitting or in several."""
+    """Spends `settings.updates` on one imitator, in one sitting or in several.
 
-    def __init__(self, imitator: Imitator, settings: ImitationSettings) -> None:
-        self.imitator, self.settings = imitator, settings
+    Args:
+        shelf: From `resumable`, to keep a checkpoint there, and to go on from one.
+    """
+
+    def __init__(
+        self, imitator: Imitator, settings: ImitationSettings, shelf: Shelf | None = None
+    ) -> None:
+        self.imitator, self.settings, self._shelf = imitator, settings, shelf
         self._schedule = descent([x for x in imitator.parameters() if x.requires_grad], settings)
         self._optimiser = self._schedule.optimizer
+        self._checkpoint: Checkpoint | None = None
 
-    def study(self, lessons: Lessons, updates: int) -> None:
-        """Take some of the steps of gradient descent."""
+    def resume(self, lessons: Lessons, rounds: int = 0) -> None:
+        """Take up the run that began with these lessons, if it was interrupted. It acts once."""
+        if self._shelf and not self._checkpoint:
+            identity = asdict(self.settings) | {"rounds": rounds}
+            parts = self.imitator, self._schedule, lessons
+            self._checkpoint = Checkpoint(self._shelf, identity, *parts)
+            self._checkpoint.load()
+
+    def study(self, lessons: Lessons, until: int) -> None:
+        """Take steps of gradient descent, until so many have been taken in all."""
+        self.resume(lessons)
         self.imitator.train()
-        batches = itertools.islice(self._batches(lessons), updates)
-        for rows in tqdm(batches, "learning", updates, unit="update", leave=False, disable=None):
+        left = until - self._schedule.last_epoch
+        batches = self._batches(lessons, left)
+        for rows in tqdm(batches, "learning", left, unit="update", leave=False, disable=None):
             loss = self._loss(lessons, rows) + self.settings.sparsity * self._cost_of_heeding()
             self._optimiser.zero_grad()
             loss.backward()
@@ -57,7 +75,7 @@ class Learner:
             self._schedule.step()
         self.imitator.eval()
 
-    def _batches(self, lessons: Lessons) -> Iterator[Tensor]:
+    def _batches(self, lessons: Lessons, count: int) -> Iterator[Tensor]:
         """Yield the rows of windows, (steps, windows).
 
         Windows are drawn by their steps' weights. Beyond that, half are uniform, and half go by how
@@ -67,14 +85,16 @@ class Learner:
         settings = self.settings
         steps = min(settings.window, len(lessons)) if settings.memory_units else 1
         windows = max(1, settings.batch_size // steps)
-        while True:
+        for left in range(count, 0, -_BATCHES_A_DRAW):
+            if self._checkpoint:  # Between two draws, no batch is waiting.
+                self._checkpoint.save_if_due()
             weight, wrongness = (
                 lessons.notes[name][: len(lessons)].unfold(0, steps, 1).mean(dim=1)
                 for name in ("weight", "wrongness")
             )
             chances = weight * (wrongness + wrongness.mean())
             drawn = torch.multinomial(chances, _BATCHES_A_DRAW * windows, replacement=True)
-            for starts in drawn.split(windows):
+            for starts in drawn.split(windows)[:left]:
                 yield starts + torch.arange(steps)[:, None]
 
     def _loss(self, lessons: Lessons, windows: Tensor) -> Tensor:

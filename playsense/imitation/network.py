@@ -57,6 +57,13 @@ class Imitator(nn.Module):
         """Return one player's memory at birth, for `export`'s `state`. It may be empty."""
         return {MEMORY: torch.zeros(self.memory_units)} if self.cell else {}
 
+    def learned_state(self) -> Tensors:
+        """Return the very tensors that training may change, by name."""
+        fixed = [sense.fixed.state_dict(keep_vars=True) for sense in self.senses.values()]
+        frozen = {id(tensor) for each in fixed for tensor in each.values()}
+        state = self.state_dict(keep_vars=True)
+        return {name: x.detach() for name, x in state.items() if id(x) not in frozen}
+
     def sense(self, observations: Mapping[str, Tensor]) -> Tensors:
         """Return the features of a batch by sense. Training does not change them."""
         return {

@@ -3,7 +3,21 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from playsense.errors import UsageError
+from playsense.ranges import MAX_SEED, require_fields_within
+
+MAX_EXAMPLES = 10_000_000  # torch draws from no more than 2**24.
+
+_RANGES = {
+    "seed": (0, MAX_SEED),
+    "updates": (1, 10**9),
+    "batch_size": (1, 65_536),
+    "learning_rate": (1e-9, 1),
+    "hidden_units": (1, 8192),
+    "memory_units": (0, 4096),
+    "window": (1, 4096),
+    "modes": (1, 64),
+    "sparsity": (0, 100),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,12 +47,7 @@ class ImitationSettings:
 
     def check(self) -> None:
         """Raise UsageError for a value that makes no sense."""
-        for name in ("updates", "batch_size", "learning_rate", "hidden_units", "window", "modes"):
-            if not getattr(self, name) > 0:
-                raise UsageError(f"{name} must be above 0, not {getattr(self, name)}.")
-        for name in ("seed", "memory_units", "sparsity"):
-            if not getattr(self, name) >= 0:
-                raise UsageError(f"{name} must be 0 or more, not {getattr(self, name)}.")
+        require_fields_within(self, _RANGES)
 
 
 PAPER = ImitationSettings(

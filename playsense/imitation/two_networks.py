@@ -13,6 +13,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from playsense.imitation.checkpoint import Shelf
 from playsense.imitation.heads import Choice
 from playsense.imitation.learner import Learner, seeded
 from playsense.imitation.lessons import Episode, Lessons
@@ -56,7 +57,11 @@ def make_chooser(
 
 
 def learn_choosers(
-    backbone: nn.Module, features: Tensors, labels: Tensor, settings: ImitationSettings
+    backbone: nn.Module,
+    features: Tensors,
+    labels: Tensor,
+    settings: ImitationSettings,
+    shelf: Shelf | None = None,
 ) -> dict[str, Imitator]:
     """Train a network for each picture's features, with no regard to the others."""
     choosers = {}
@@ -65,7 +70,7 @@ def learn_choosers(
             choosers[name] = make_chooser(name, backbone, int(labels.max()) + 1, settings)
             lessons = Lessons(memory_units=0)
             lessons.add(Episode({name: rows}, {CHOICE: labels}))
-            Learner(choosers[name], settings).study(lessons, settings.updates)
+            Learner(choosers[name], settings, shelf).study(lessons, settings.updates)
     return choosers
 
 

@@ -39,7 +39,8 @@ class Bands:
     def sample(self) -> list[list[Decision]]:
         """Variants of the decisions. A scarce band gets several of each, half of them mirrored."""
         sample = []
-        for _, kept in sorted(self._sampler.kept.items()):
+        for band in sorted(self._sampler.kept):
+            kept = self._sampler.kept.pop(band)  # Its memory serves the next band's variants.
             for index in range(min(self._room, _MOST_VARIANTS * len(kept))):
                 repeat, row = divmod(index, len(kept))
                 variant = in_another_pose(kept[row], self._random)

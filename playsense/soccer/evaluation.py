@@ -10,7 +10,8 @@ from tqdm import tqdm
 from playsense.imitation.sampling import BalancedSampler
 from playsense.imitation.scores import confusion_matrix, f1_scores
 from playsense.soccer.census import Census
-from playsense.soccer.examples import ANGLE, Paths, read_all, require_enough
+from playsense.soccer.examples import ANGLE, require_enough
+from playsense.soccer.reading import Paths, read_all
 from robocup_bridge import SoccerPolicy
 from robocup_bridge.game.vectors import wrap
 from robocup_bridge.policy import Options

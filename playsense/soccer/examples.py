@@ -1,28 +1,20 @@
 """A sample of the decisions in recordings and logs, and the habits of those who made them."""
 
-import os
-from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple, Protocol
-
-from tqdm import tqdm
 
 from playsense.errors import UsageError
 from playsense.imitation.sampling import BalancedSampler
 from playsense.soccer.bands import Bands
 from playsense.soccer.census import Census
-from robocup_bridge import RecordingError
+from playsense.soccer.reading import Paths, read_all
 from robocup_bridge.habits import Habits
-from robocup_bridge.observation import BODY, is_recollected
+from robocup_bridge.observation import is_recollected
 from robocup_bridge.pictures.views import VIEW_NAMES
 from robocup_bridge.repertoire import BODY_SLOT, Form, Repertoire, discover
-from robocup_bridge.sources import find_sources, read_events
-from robocup_bridge.sources.decisions import Decision, read_decisions
+from robocup_bridge.sources.decisions import Decision
 from robocup_bridge.traffic import EVERYBODY, Cast
-
-Paths = Iterable[str | os.PathLike[str]]
 
 ANGLE = "direction"  # The parameter that goes round. The moment of a turn does not.
 RUN_LENGTH = 400  # Decisions in a row, for a learner with a memory.
@@ -43,27 +35,6 @@ class Sample(NamedTuple):
         """The place in the repertoire of the command that was given."""
         given = Form.of(decision.commands.get(slot))
         return [form[:2] for form in self.repertoire[slot]].index(given[:2])
-
-
-def read_all(
-    recordings: Paths, inputs: Collection[str] = VIEW_NAMES, cast: Cast = EVERYBODY
-) -> Iterator[tuple[Hashable, Decision]]:
-    """Every decision, with something that stands for the player who made it."""
-    files = find_sources(recordings)
-    is_empty = True
-    for file in tqdm(files, "reading", unit="file", leave=False, disable=None):
-        for decision in read_decisions(file, inputs, cast):
-            is_empty = False
-            yield (file, decision.player.who), decision
-    if not is_empty:
-        return
-    _require_present(cast, files)
-    where = files[0] if len(files) == 1 else f"any of the {len(files)} recordings"
-    sensed = "a `see` and a `sense_body`" if BODY in inputs or is_recollected(inputs) else "a `see`"
-    raise RecordingError(
-        f"No command follows {sensed} in {where}.\n"
-        "A recording must hold a player's traffic in both directions, from its `init` on."
-    )
 
 
 def draw_sample(
@@ -102,16 +73,6 @@ def require_enough(size: int, commands: int) -> None:
         raise UsageError(f"{size} examples are too few for {commands} commands. Raise --examples.")
 
 
-def _require_present(cast: Cast, files: list[Path]) -> None:
-    players = {event.player for file in files for event in read_events(file, body=False)}
-    if players and not any(player in cast for player in players):
-        numbers: dict[str, set[int]] = defaultdict(set)
-        for player in players:
-            numbers[player.team].add(player.number)
-        teams = (f"{team} ({min(its)} to {max(its)})" for team, its in sorted(numbers.items()))
-        raise UsageError(f"No player fits --team and --numbers. There are: {', '.join(teams)}.")
-
-
 class _Keeper(Protocol):
     """A way to keep a sample, made from its size and a seed."""
 
@@ -134,14 +95,14 @@ class _Balanced:
 class _Runs:
     def __init__(self, size: int, seed: int) -> None:
         self._sampler = BalancedSampler[list[Decision]](-(-size // RUN_LENGTH), seed)
-        self._latest: dict[Hashable, list[Decision]] = defaultdict(list)
+        self._latest: dict[str, tuple[Hashable, list[Decision]]] = {}  # One file's, by name.
 
     def offer(self, player: Hashable, decision: Decision) -> None:
-        if not (run := self._latest[player]):
+        whose, run = self._latest.get(decision.player.who, (None, []))
+        if whose != player or len(run) == RUN_LENGTH:
+            _, run = self._latest[decision.player.who] = player, []
             self._sampler.offer("run", run)  # It goes on growing there.
         run.append(decision)
-        if len(run) == RUN_LENGTH:
-            del self._latest[player]
 
     def sample(self) -> list[list[Decision]]:
         return self._sampler.kept["run"]

@@ -8,11 +8,13 @@ from typing import Any
 import torch
 from tqdm import tqdm
 
+from playsense.imitation.checkpoint import Shelf, resumable
 from playsense.imitation.network import Imitator, Tensors
 from playsense.imitation.resnet import WEIGHTS, ResNet18, fetch_weights
 from playsense.imitation.settings import ImitationSettings
 from playsense.imitation.two_networks import FrozenFeatures, MostConfident, learn_choosers
-from playsense.soccer.examples import Paths, Sample, draw_sample
+from playsense.soccer.examples import Sample, draw_sample
+from playsense.soccer.reading import Paths
 from playsense.soccer.training import teach, write
 from robocup_bridge.traffic import EVERYBODY, Cast
 
@@ -32,10 +34,13 @@ def train_as_paper(
     """
     frozen = FrozenFeatures(ResNet18.load(fetch_weights()))
     sample = draw_sample(recordings, examples, settings.seed, cast=cast)
-    choosers = teach_choosers(frozen, sample, settings)
-    updates = min(settings.updates, ImitationSettings.updates)
-    assistant = teach(sample, ImitationSettings(seed=settings.seed, updates=updates))
-    write_as_paper(MostConfident(choosers.values(), assistant), sample, out, asdict(settings))
+    ours = ImitationSettings(
+        seed=settings.seed, updates=min(settings.updates, ImitationSettings.updates)
+    )
+    with resumable(out) as shelf:
+        choosers = teach_choosers(frozen, sample, settings, shelf)
+        model = MostConfident(choosers.values(), teach(sample, ours, shelf=shelf))
+        write_as_paper(model, sample, out, asdict(settings))
     return sample
 
 
@@ -46,11 +51,11 @@ def look(frozen: FrozenFeatures, sample: Sample) -> Tensors:
 
 
 def teach_choosers(
-    frozen: FrozenFeatures, sample: Sample, settings: ImitationSettings
+    frozen: FrozenFeatures, sample: Sample, settings: ImitationSettings, shelf: Shelf | None = None
 ) -> dict[str, Imitator]:
     """A network for each view, which chooses among the sample's body commands."""
     labels = torch.tensor(list(map(sample.label, sample.decisions)))
-    return learn_choosers(frozen.backbone, look(frozen, sample), labels, settings)
+    return learn_choosers(frozen.backbone, look(frozen, sample), labels, settings, shelf)
 
 
 def write_as_paper(

@@ -12,8 +12,8 @@ from PIL import ImageDraw
 from tqdm import tqdm
 
 from playsense.errors import UsageError
-from playsense.soccer.examples import read_all
 from playsense.soccer.lettering import FAINT, INK, LARGE, PAPER, SMALL
+from playsense.soccer.reading import read_all
 from playsense.video import VideoWriter
 from robocup_bridge import SoccerPolicy
 from robocup_bridge.habits import CYCLE_MS

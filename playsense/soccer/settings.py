@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from playsense.errors import UsageError
-from playsense.imitation.settings import PAPER, ImitationSettings
+from playsense.imitation.settings import MAX_EXAMPLES, PAPER, ImitationSettings
+from playsense.ranges import require_within
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,9 +29,8 @@ class PracticeSettings:
     """About how many to play in a round."""
 
     def check(self) -> None:
-        for name in ("rounds", "decisions"):
-            if getattr(self, name) < 1:
-                raise UsageError(f"--{name} must be at least 1, not {getattr(self, name)}.")
+        require_within("--rounds", self.rounds, 1, 1000)
+        require_within("--decisions", self.decisions, 1, MAX_EXAMPLES // 2 // self.rounds)
 
 
 class Preset(NamedTuple):

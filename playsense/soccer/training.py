@@ -1,7 +1,6 @@
 """From recordings, or an expert that can be asked, to a policy file."""
 
 import functools
-import itertools
 import os
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -15,12 +14,13 @@ from torch import Tensor, nn
 
 from onnx_policy.exporter import export
 from playsense.errors import UsageError
+from playsense.imitation.checkpoint import Shelf, resumable
 from playsense.imitation.commander import Commander
 from playsense.imitation.commands import learn
 from playsense.imitation.settings import ImitationSettings
-from playsense.soccer.census import Census
-from playsense.soccer.examples import ANGLE, Paths, Sample, draw_sample, read_all
+from playsense.soccer.examples import ANGLE, Sample, draw_sample
 from playsense.soccer.practice import practise
+from playsense.soccer.reading import Paths
 from playsense.soccer.recording import record_match
 from playsense.soccer.settings import MatchSettings, PracticeSettings
 from robocup_bridge.experts import expert
@@ -33,7 +33,6 @@ from robocup_bridge.traffic import EVERYBODY, Cast
 _PARITY_EXAMPLES = 16
 _NO_PRACTICE = PracticeSettings()
 _FIRST_MATCH = 1000  # Cycles in a half of the match that is watched when no recording is given.
-_SURVEYED = 2000  # Decisions.
 
 
 class _Example(NamedTuple):
@@ -41,17 +40,14 @@ class _Example(NamedTuple):
 
     decision: Decision
     sample: Sample
+    slots: Mapping[str, str]  # By the prefix of their outputs.
 
-    @property
-    def orders(self) -> dict[str, tuple[int, list[float]]]:
-        orders = {}
-        for slot, forms in self.sample.repertoire.items():
-            label = self.sample.label(self.decision, slot)
-            given = parameters_of(self.decision.commands.get(slot))
-            # The server too takes a missing parameter for 0.
-            parameters = [given.get(name, 0.0) for name in forms[label].parameters]
-            orders[output_prefix(slot)] = label, parameters
-        return orders
+    def order(self, slot: str) -> tuple[int, list[float]]:
+        slot = self.slots[slot]
+        label = self.sample.label(self.decision, slot)
+        given = parameters_of(self.decision.commands.get(slot))
+        # The server too takes a missing parameter for 0.
+        return label, [given.get(x, 0.0) for x in self.sample.repertoire[slot][label].parameters]
 
     @property
     def view(self) -> object:
@@ -64,15 +60,6 @@ class _Example(NamedTuple):
         return self.decision.numbers()
 
 
-def survey(recordings: Paths, cast: Cast = EVERYBODY) -> Census:
-    """A census of the first decisions, which tells what kind of student they need."""
-    census = Census()
-    for _, decision in itertools.islice(read_all(recordings, cast=cast), _SURVEYED):
-        census.count(decision)
-    census.require_one_kind()
-    return census
-
-
 def train(
     recordings: Paths,
     out: str | os.PathLike[str],
@@ -83,6 +70,8 @@ def train(
     practice: PracticeSettings = _NO_PRACTICE,
 ) -> Sample:
     """Learn from a sample of the recordings and from practice, write the policy, return the sample.
+
+    If it is interrupted, the same call goes on from a checkpoint beside `out`.
 
     Args:
         inputs: The policy's: the views, perhaps with the body, or else `RECOLLECTED`.
@@ -101,16 +90,21 @@ def train(
             f"The sampled decisions lack the view, rate or commands of the expert {teacher}.\n"
             f"Raise --examples, or record it with: playsense soccer record --expert {teacher}"
         )
-    student = teach(sample, settings, practice)
     training = asdict(settings) | (asdict(practice) if teacher else {})
-    write(student, sample, out, training, student.imitator.first_state())
+    with resumable(out, **training) as shelf:
+        student = teach(sample, settings, practice, shelf)
+        write(student, sample, out, training, student.imitator.first_state())
     return sample
 
 
 def teach(
-    sample: Sample, settings: ImitationSettings, practice: PracticeSettings = _NO_PRACTICE
+    sample: Sample,
+    settings: ImitationSettings,
+    practice: PracticeSettings = _NO_PRACTICE,
+    shelf: Shelf | None = None,
 ) -> Commander:
-    runs = [[_Example(decision, sample) for decision in run] for run in sample.runs]
+    slots = {output_prefix(slot): slot for slot in sample.repertoire}
+    runs = [[_Example(decision, sample, slots) for decision in run] for run in sample.runs]
     angles = [
         (output_prefix(slot), row, form.parameters.index(ANGLE))
         for slot, forms in sample.repertoire.items()
@@ -119,9 +113,9 @@ def teach(
     ]
     if practice.expert:
         play = functools.partial(practise, practice, sample.repertoire[BODY_SLOT], settings.seed)
-        return learn(runs, settings, angles, play, practice.rounds, practice.decisions)
+        return learn(runs, settings, angles, play, practice.rounds, practice.decisions, shelf=shelf)
     centred = sample.runs[0][0].recollection is not None
-    return learn(runs, settings, angles, centred=centred)
+    return learn(runs, settings, angles, centred=centred, shelf=shelf)
 
 
 def write(

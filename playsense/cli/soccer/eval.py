@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from playsense.cli.arguments import PolicyArgument, require_at_least
+from playsense.cli.arguments import PolicyArgument
 from playsense.cli.command import Report, table
 from playsense.cli.soccer.arguments import Casting, RecordingsArgument, counts
+from playsense.imitation.settings import MAX_EXAMPLES
 from playsense.policies import locate
+from playsense.ranges import MAX_SEED, require_within
 
 if TYPE_CHECKING:
     from playsense.soccer.evaluation import Evaluation
@@ -26,8 +28,8 @@ class Eval(Casting):
     """Fixes the sample."""
 
     def run(self) -> Report:
-        require_at_least(1, "--examples", self.examples)
-        require_at_least(0, "--seed", self.seed)
+        require_within("--examples", self.examples, 1, MAX_EXAMPLES)
+        require_within("--seed", self.seed, 0, MAX_SEED)
         from playsense.soccer.evaluation import evaluate
         from robocup_bridge import SoccerPolicy
 

@@ -1,12 +1,13 @@
 """`playsense soccer match`"""
 
+import contextlib
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
 
 from tyro.conf import Positional, arg
 
-from playsense.cli.arguments import require_writable
+from playsense.cli.arguments import reserved
 from playsense.cli.command import Command, Report, table
 from playsense.cli.soccer.arguments import find_team
 from playsense.soccer.settings import MatchSettings
@@ -42,16 +43,18 @@ class Match(Command):
             "log": self.log or (self.out and self.out / "match.rcg"),
         }
         written = {name: path for name, path in files.items() if path}
-        for name, path in written.items():
-            require_writable(f"--{name}" if getattr(self, name) else "--out", path, self.overwrite)
-        from playsense.soccer.contest import hold
-        from robocup_bridge.player import opened, usual_size
-
         names = self.left, self.right
-        teams = opened(find_team(self.left)), opened(find_team(self.right))
-        settings = self.settings
-        if settings.players is None:
-            settings = replace(settings, players=usual_size(*teams))
-        outcome = hold(*teams, settings, names, files["video"], files["log"])
+        with contextlib.ExitStack() as stack:
+            for name, path in written.items():
+                option = f"--{name}" if getattr(self, name) else "--out"
+                stack.enter_context(reserved(option, path, self.overwrite, map(Path, names)))
+            from playsense.soccer.contest import hold
+            from robocup_bridge.player import opened, usual_size
+
+            teams = opened(find_team(self.left)), opened(find_team(self.right))
+            settings = self.settings
+            if settings.players is None:
+                settings = replace(settings, players=usual_size(*teams))
+            outcome = hold(*teams, settings, names, files["video"], files["log"])
         data = outcome._asdict() | {name: str(path) for name, path in written.items()}
         return Report(data, table([*outcome.rows(names), *written.items()]))

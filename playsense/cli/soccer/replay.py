@@ -1,14 +1,16 @@
 """`playsense soccer replay`"""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 from tyro.conf import Positional, arg
 
-from playsense.cli.arguments import PolicyArgument, require_at_least, require_writable
+from playsense.cli.arguments import PolicyArgument, reserved
 from playsense.cli.command import Command, Report, table
 from playsense.policies import locate
+from playsense.ranges import require_within
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,14 +31,15 @@ class Replay(Command):
     """Replace the video if there is one."""
 
     def run(self) -> Report:
-        if self.decisions is not None:
-            require_at_least(1, "--decisions", self.decisions)
-        require_writable("--out", self.out, self.overwrite)
-        from playsense.soccer.replay import replay
-        from robocup_bridge import SoccerPolicy
+        require_within("--decisions", self.decisions, 1, sys.maxsize)
+        policy = locate(self.policy)
+        with reserved("--out", self.out, self.overwrite, [policy, self.recording]):
+            from playsense.soccer.replay import replay
+            from robocup_bridge import SoccerPolicy
 
-        policy = SoccerPolicy(locate(self.policy))
-        done = replay(policy, self.recording, self.out, self.player, self.decisions)
+            done = replay(
+                SoccerPolicy(policy), self.recording, self.out, self.player, self.decisions
+            )
         rows = [
             ("player", done.player),
             ("decisions", f"{done.decisions:,}"),

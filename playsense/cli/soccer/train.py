@@ -4,16 +4,21 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from playsense.cli.arguments import require_at_least, require_writable
+from playsense.cli.arguments import reserved
 from playsense.cli.command import Report, table
 from playsense.cli.soccer.arguments import Casting, RecordingsArgument, counts
 from playsense.errors import UsageError
+from playsense.imitation.settings import MAX_EXAMPLES
+from playsense.ranges import require_within
 from playsense.soccer.settings import PRESETS, LearnerOptions, PracticeSettings
 
 
 @dataclass(frozen=True, kw_only=True)
 class Train(Casting):
-    """Learn a player from pictures of what recorded players saw, and what they did."""
+    """Learn a player from pictures of what recorded players saw, and what they did.
+
+    If it is interrupted, the same command goes on from where it stopped.
+    """
 
     recordings: RecordingsArgument = ()
     """Recordings (.jsonl), the server's logs (.rcg beside .rcl), gzipped or not, or folders."""
@@ -33,20 +38,24 @@ class Train(Casting):
     practice: PracticeSettings = field(default_factory=PracticeSettings)
 
     def run(self) -> Report:
-        require_at_least(1, "--examples", 1 if self.examples is None else self.examples)
+        require_within("--examples", self.examples, 1, MAX_EXAMPLES // 2)
         self.learner.over(PRESETS["reactive"].settings).check()
         (practice := self.practice).check()
         if practice.expert and self.preset not in (None, "reactive"):
             raise UsageError("Only a reactive student can practise. Drop --expert or --preset.")
         if self.preset == "paper" and (self.body or self.learner.memory_units):
             raise UsageError("The paper's networks only see. Drop --body and --memory-units.")
-        require_writable("--out", self.out, self.overwrite)
-        from playsense.soccer.paper import train_as_paper
-        from playsense.soccer.training import survey, train
+        if {".jsonl", ".rcg", ".rcl"}.intersection(map(str.lower, self.out.suffixes)):
+            raise UsageError(f"{self.out} is the name of a recording. Give --out a .onnx file.")
+        with reserved("--out", self.out, self.overwrite, self.recordings):
+            return self._train()
+
+    def _train(self) -> Report:
+        from playsense.soccer.reading import survey
         from robocup_bridge.observation import BODY, RECOLLECTED
         from robocup_bridge.pictures.views import VIEW_NAMES
 
-        cast, name = self.cast(), self.preset or "reactive"
+        practice, cast, name = self.practice, self.cast(), self.preset or "reactive"
         if not (self.preset or practice.expert):
             census = survey(self.recordings, cast)
             # A body or a memory lets a reactive student follow any expert with a fixed neck.
@@ -58,6 +67,9 @@ class Train(Casting):
         settings = self.learner.over(PRESETS[name].settings)
         examples = self.examples or (60_000 if settings.memory_units else PRESETS[name].examples)
         inputs = RECOLLECTED if name == "league" else (*VIEW_NAMES, *[BODY] * self.body)
+        from playsense.soccer.paper import train_as_paper  # Only now, as torch takes seconds.
+        from playsense.soccer.training import train
+
         if name == "paper":
             sample = train_as_paper(self.recordings, self.out, examples, settings, cast)
         else:

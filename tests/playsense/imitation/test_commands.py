@@ -32,9 +32,10 @@ class Hunt(NamedTuple):
     label: int
     parameters: list
 
-    @property
-    def orders(self):
-        return {"": (self.label, self.parameters)}
+    slots = ("",)
+
+    def order(self, slot):
+        return self.label, self.parameters
 
     @property
     def view(self):
