@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 import hearing_plugin  # noqa: F401
+from playsense.extras import explain_missing
 from playsense.policies import shipped
 
 if TYPE_CHECKING:
@@ -22,4 +23,8 @@ _MODULES = {"Cochlea": "dqn.senses", "export_agent": "agents.export"}
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+    try:
+        return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+    except ModuleNotFoundError as error:
+        error.msg = explain_missing(error, name) or error.msg
+        raise

@@ -6,7 +6,9 @@ can point at the wrong code if two processes compile one kernel at once.
 """
 
 import contextlib
+import functools
 import hashlib
+import logging
 import pickle
 from collections.abc import Callable
 from typing import Any
@@ -16,13 +18,25 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 
 from playsense_jit.sources import digest_sources
 
+_logger = logging.getLogger(__name__)
+
 
 def open_cache(function: Callable[..., Any]) -> FunctionCache | NullCache:
     """Return the cache of a kernel, which keeps nothing if there is nowhere to keep it."""
     try:
         return _Cache(function)
     except RuntimeError:  # Neither the package's folder nor the user's cache is writable.
+        _say_once(
+            logging.WARNING,
+            "No folder can keep compiled code, so every start takes some seconds longer. "
+            "Set NUMBA_CACHE_DIR to one that you can write in.",
+        )
         return NullCache()
+
+
+@functools.cache
+def _say_once(level: int, message: str) -> None:
+    _logger.log(level, message)
 
 
 class _Cache(FunctionCache):
@@ -33,6 +47,7 @@ class _Cache(FunctionCache):
         self._cache_file = _Files(self.cache_path, self._impl.filename_base, stamp)
 
     def save_overload(self, sig: Any, data: Any) -> None:
+        _say_once(logging.INFO, "Compiling, which only the first run after installing does.")
         with contextlib.suppress(OSError):  # The next run compiles it again.
             super().save_overload(sig, data)
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from playsense.cli.arguments import require_at_least
 from playsense.cli.command import Command, Report, table
 from playsense.doom.settings import TaskSettings
 from playsense.policies import shipped
+from playsense.ranges import MAX_SEED, require_within
 from playsense.soccer.settings import MatchSettings
 
 MAZES = 20
@@ -25,7 +25,7 @@ class Demo(Command):
     """Chooses the mazes and the match."""
 
     def run(self) -> Report:
-        require_at_least(0, "--seed", self.seed)
+        require_within("--seed", self.seed, 0, MAX_SEED)
 
         from playsense.doom.film import filming
         from playsense.doom.scores import evaluate

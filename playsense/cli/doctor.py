@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import metadata
 
+from playsense import extras
 from playsense.cli.command import Command, Report, table
 
 Finding = tuple[str, str, str | None]
@@ -12,15 +13,6 @@ Finding = tuple[str, str, str | None]
 
 RUNTIME = "ONNX Runtime"
 PACKAGES = ("playsense", "vizdoom", "gymnasium", "numpy", "numba", "onnx")
-_TRAINING = "torch onnxscript safetensors tensorboard matplotlib huggingface_hub filelock"
-EXTRAS = dict.fromkeys(_TRAINING.split(), "train") | {"ray": "cluster"}
-"""The extra that brings each optional package."""
-_USES = {"train": "training and export need", "cluster": "--ray needs"}
-
-
-def how_to_get(extra: str) -> str:
-    """Return the remedy for a missing extra."""
-    return f'In the playsense folder, run: pip install ".[{extra}]"'
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +20,7 @@ class Doctor(Command):
     """Check the installation, and give the remedy for what it lacks."""
 
     def run(self) -> Report:
-        findings = [*_packages(), *_runtime(), _openal()]
+        findings = [*_packages(), *_extras(), *_runtime(), _openal()]
         rows = []
         for part, found, remedy in findings:
             rows += [(part, found), *([("", f"-> {remedy}")] if remedy else [])]
@@ -40,14 +32,26 @@ class Doctor(Command):
 
 def _packages() -> Iterator[Finding]:
     yield "Python", f"{platform.python_version()} on {platform.platform()}", None
-    for name in (*PACKAGES, *EXTRAS):
-        try:
-            yield name, metadata.version(name), None
-        except metadata.PackageNotFoundError:
-            remedy = f"Run: pip install {name}"
-            if extra := EXTRAS.get(name):
-                remedy = f"Only {_USES[extra]} it. {how_to_get(extra)}"
-            yield name, "not installed", remedy
+    for name in PACKAGES:
+        version = _version(name)
+        yield name, version or "not installed", None if version else f"Run: pip install {name}"
+
+
+def _extras() -> Iterator[Finding]:
+    for extra, use in extras.USES.items():
+        versions = {name: _version(name) for name in extras.packages_of(extra)}
+        part = f"The `{extra}` extra"
+        if missing := [name for name, version in versions.items() if not version]:
+            yield part, f"lacks {', '.join(missing)}", f"Only {use} it. {extras.how_to_get(extra)}"
+        else:
+            yield part, ", ".join(map(" ".join, versions.items())), None
+
+
+def _version(package: str) -> str:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return ""
 
 
 def _runtime() -> Iterator[Finding]:

@@ -1,9 +1,12 @@
 """Parsing the command line, running the command, and turning mistakes into short messages."""
 
 import json
+import logging
+import os
 import signal
 import sys
 from collections.abc import Mapping, Sequence
+from importlib import metadata
 from typing import Annotated, Any, Union
 
 import tyro
@@ -11,15 +14,23 @@ import tyro
 from playsense.cli import doom, policy, reproduce, soccer
 from playsense.cli.command import Command
 from playsense.cli.demo import Demo
-from playsense.cli.doctor import EXTRAS, Doctor, how_to_get
+from playsense.cli.doctor import Doctor
 from playsense.errors import OUR_PACKAGES
+from playsense.extras import explain_missing
 
 STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
-    command = _parse(arguments)
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    if arguments == ["--version"]:
+        print(f"playsense {metadata.version('playsense')}")
+        return 0
+    command = _parse(arguments or ["--help"])
+    if sys.stderr.isatty():  # A person is waiting, so say why a first run is slow.
+        logging.getLogger("playsense_jit").setLevel(logging.INFO)
+        logging.getLogger("playsense_jit").handlers = [logging.StreamHandler()]
     # Unwinding, as on Ctrl-C, is what closes the engines and says goodbye to the server.
     for number in STOP_SIGNALS:
         if signal.getsignal(number) == signal.SIG_DFL:  # nohup's choice stands.
@@ -34,11 +45,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         print(message, file=sys.stderr)
         return 2
-    print(json.dumps(report.data) if command.json else report.text)
+    _print(json.dumps(report.data) if command.json else report.text)
     return report.status
 
 
-def _parse(arguments: Sequence[str] | None) -> Command:
+def _print(text: str) -> None:
+    """Print the result, even if the terminal cannot spell a name in it."""
+    encoding = sys.stdout.encoding or "utf-8"
+    try:
+        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except BrokenPipeError:  # As under `| head`. Python would flush again at its exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _parse(arguments: Sequence[str]) -> Command:
     command: Command = tyro.cli(
         _subcommand("demo", Demo)
         | _subcommand("doctor", Doctor)
@@ -64,8 +84,10 @@ def _subcommand(name: str, choice: Any, description: str | None = None) -> Any:
 
 def _explain(error: Exception) -> str | None:
     """Return the message for a user's mistake, or None for a bug, which keeps its traceback."""
-    if isinstance(error, ModuleNotFoundError) and (extra := EXTRAS.get(error.name or "")):
-        return f"This command needs {error.name}, from the `{extra}` extra.\n{how_to_get(extra)}"
+    if isinstance(error, ModuleNotFoundError):
+        return explain_missing(error, "This command")
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this. Ask for a smaller job, or free some."
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}" if error.filename else str(error)
     # Every exception class that our packages define is written to be read by a user.

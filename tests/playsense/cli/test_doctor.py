@@ -11,6 +11,7 @@ def test_a_missing_extra_gets_a_remedy_and_is_no_failure(cli, monkeypatch):
     assert "libopenal1" in report["OpenAL"]["remedy"]
     assert "CPUExecutionProvider" in report["Providers"]["found"]
     assert report["ONNX Runtime"]["remedy"] is None
+    assert "torch 2." in report["The `train` extra"]["found"]
 
 
 def test_two_onnxruntime_packages_are_named(run_python, tmp_path):

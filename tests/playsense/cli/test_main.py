@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import av
 
@@ -29,6 +32,26 @@ def test_training_without_torch_names_the_extra(run_python):
     result = run_python(WITHOUT_TORCH + "sys.exit(main(['doom', 'train']))")
     assert result.returncode == 2
     assert "`train` extra" in result.stderr
+
+
+def test_a_name_that_needs_torch_names_the_extra(run_python):
+    result = run_python(WITHOUT_TORCH + "from playsense import Cochlea")
+    assert "Cochlea needs torch, from the `train` extra" in result.stderr
+
+
+def test_it_tells_its_version(cli):
+    assert cli.text("--version").startswith("playsense 0.")
+
+
+def test_a_result_survives_a_narrow_encoding_and_a_closed_pipe():
+    command = [sys.executable, "-m", "playsense", "policy", "bench", "maze", "--seconds", "0.01"]
+    command += ["--batch-sizes", "1"]
+    narrow = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert b"median \\xb5s" in subprocess.check_output(command, env=narrow)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert b"BrokenPipe" not in process.stderr.read()
+    assert process.returncode == 0
 
 
 def test_the_demo_runs_without_torch_and_writes_both_videos(run_python, tmp_path):
