@@ -27,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments == ["--version"]:
         print(f"playsense {metadata.version('playsense')}")
         return 0
-    command = _parse(arguments or ["--help"])
+    command = parse(arguments or ["--help"])
     if sys.stderr.isatty():  # A person is waiting, so say why a first run is slow.
         logging.getLogger("playsense_jit").setLevel(logging.INFO)
         logging.getLogger("playsense_jit").handlers = [logging.StreamHandler()]
@@ -58,7 +58,8 @@ def _print(text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _parse(arguments: Sequence[str]) -> Command:
+def parse(arguments: Sequence[str]) -> Command:
+    """Return the command that these arguments ask for, or exit with the reason."""
     command: Command = tyro.cli(
         _subcommand("demo", Demo)
         | _subcommand("doctor", Doctor)
