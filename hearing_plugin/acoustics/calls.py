@@ -1,4 +1,4 @@
-"""Two ways to make calls to kernels cheap."""
+"""Ways to make calls to kernels cheap."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,6 +7,9 @@ from playsense_jit import kernel
 
 helper = kernel(error_model="numpy", _nrt=False)
 """Compiles a function that makes no arrays, and so need not count references to any."""
+
+inline_helper = kernel(error_model="numpy", _nrt=False, forceinline=True)
+"""A small `helper`. Passing it a tuple of arrays would take longer than its work."""
 
 sample_helper = kernel(error_model="numpy", _nrt=False, fastmath={"contract"})
 """A `helper` that may fuse a product with a sum. Geometry must not: a joint could leak."""

@@ -12,7 +12,7 @@ from hearing_plugin.acoustics.calls import Steady
 from hearing_plugin.acoustics.geometry import Geometry
 from hearing_plugin.acoustics.head import measured_head, no_head
 from hearing_plugin.acoustics.limiter import limit, new_limiter
-from hearing_plugin.acoustics.paths import PATH, find_paths, new_search
+from hearing_plugin.acoustics.paths import FIRST_LEGS, PATH, find_paths, new_search
 from hearing_plugin.acoustics.propagation import ARRIVAL, propagate
 from hearing_plugin.acoustics.reverb import reverberate, silent_reverb
 from hearing_plugin.acoustics.room import reverberation_time
@@ -84,10 +84,9 @@ class Scene:
 
     def set_geometry(self, geometry: Geometry) -> None:
         """Take up another floor plan, or the same one after its doors have moved."""
-        self.geometry, self._measured_at = geometry, _NOWHERE
         if self._has_walls:
-            self._obstacles = geometry
-            self._search = new_search(len(self._paths), geometry.sightlines)
+            self._renew_search(geometry, self._search.legs.shape[1])
+        self.geometry, self._measured_at = geometry, _NOWHERE
 
     def restart(self) -> None:
         """Go back to silence, with no voices."""
@@ -146,9 +145,10 @@ class Scene:
             self._fit_to_voices()
         x, y, facing, z, pitch = map(float, pose)
         plan, voices = self._obstacles, self.voices
-        self._find_paths.call(
+        while not self._find_paths.call(
             plan.walls, plan.sightlines, self._search, (x, y), voices.places, self._paths
-        )
+        ):
+            self._renew_search(plan, 2 * self._search.legs.shape[1])
         self._propagate.call(self._paths, voices.table, (facing, z, pitch), self._arrivals)
 
     def _fit_to_voices(self) -> None:
@@ -159,4 +159,8 @@ class Scene:
             self.voices.table, np.resize(heard, rows), np.resize(history, (rows, history.shape[1]))
         )
         self._paths, self._arrivals = np.zeros(rows, PATH), np.zeros(rows, ARRIVAL)
-        self._search = new_search(rows, self._obstacles.sightlines)
+        self._renew_search(self._obstacles, FIRST_LEGS)
+
+    def _renew_search(self, obstacles: Geometry, legs: int) -> None:
+        self._search = new_search(len(self._paths), obstacles.sightlines, legs)
+        self._obstacles = obstacles

@@ -5,18 +5,28 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hearing_plugin.acoustics.calls import helper
+from hearing_plugin.acoustics.calls import helper, inline_helper
 from hearing_plugin.acoustics.corners import Corners, find_corners
+from hearing_plugin.acoustics.view import AT_THE_EYE, Lookout, glimpse, index_points
 from hearing_plugin.acoustics.walls import SOLID, Point, Walls, crossing, opacity_between
+from hearing_plugin.errors import HearingError
 from playsense_jit import kernel
+
+MAX_SIGHTLINES = 2**22
+"""The most that are traced. Among scattered pillars they grow as the square of the corners."""
+
+_USUAL_TRACE = 256  # A trace takes about as long as it does to pass over this many corners.
 
 
 class Sightlines(NamedTuple):
     """Corner c sees neighbour[start[c] : start[c + 1]], through doors of the given opacity."""
 
     corners: Corners
+    lookout: Lookout  # For their waypoints.
+    region: NDArray[np.intp]  # (corners,): the same for all those that sightlines join.
     start: NDArray[np.intp]
     neighbour: NDArray[np.intp]
+    length: NDArray[np.float64]
     opacity: NDArray[np.float64]
 
 
@@ -24,18 +34,29 @@ def connect_corners(walls: Walls, are_one_sided: bool) -> Sightlines:
     """Return the sightlines of a floor plan. They run through doors, which may open."""
     is_wall = walls.opacity == SOLID
     corners = find_corners(walls.lines, is_wall & are_one_sided, is_wall, walls.opacity > 0)
-    one, other, opacity = _visible_pairs(walls, corners).T
-    corner = np.concatenate([one, other]).astype(np.intp)
-    order = np.argsort(corner, kind="stable")
+    lookout = index_points(walls, corners.waypoint)
+    trace_effort = max(_USUAL_TRACE, int(np.diff(walls.cell_start).max()))
+    table = _visible_pairs(walls, corners, lookout, trace_effort, MAX_SIGHTLINES * _USUAL_TRACE)
+    if table is None:
+        raise HearingError(
+            f"These walls are too intricate: over {MAX_SIGHTLINES} pairs of corners may see each "
+            "other, or lines crowd in one spot.\nGive simpler ones: Hearing(game, walls=...)"
+        )
+    pairs = table[:, :2].astype(np.intp)
+    order = np.argsort(pairs.ravel(), kind="stable")
+    corner, neighbour = pairs.ravel()[order], pairs[:, ::-1].ravel()[order]
     return Sightlines(
         corners,
-        np.searchsorted(corner[order], np.arange(len(corners.tip) + 1)),
-        np.concatenate([other, one]).astype(np.intp)[order],
-        np.tile(opacity, 2)[order],
+        lookout,
+        _regions(pairs, len(corners.tip)),
+        np.searchsorted(corner, np.arange(len(corners.tip) + 1)),
+        neighbour,
+        np.hypot(*(corners.waypoint[corner] - corners.waypoint[neighbour]).T),
+        table[order // 2, 2],
     )
 
 
-@kernel()
+@helper
 def refresh(sightlines: Sightlines, walls: Walls, changed: NDArray[np.intp]) -> None:
     """Update the sightlines that cross the given lines, whose opacity has changed."""
     waypoints = sightlines.corners.waypoint
@@ -49,22 +70,30 @@ def refresh(sightlines: Sightlines, walls: Walls, changed: NDArray[np.intp]) -> 
                     break
 
 
-@helper
+@inline_helper
 def point(points: NDArray[np.float64], index: int) -> Point:
     """Return one row of an (n, 2) array."""
     return points[index, 0], points[index, 1]
 
 
 @kernel()
-def _visible_pairs(walls: Walls, corners: Corners) -> NDArray[np.float64]:
-    """Return rows of two corners and the opacity between them."""
+def _visible_pairs(
+    walls: Walls, corners: Corners, lookout: Lookout, trace_effort: int, effort_left: int
+) -> NDArray[np.float64] | None:
+    """Return rows of two corners and the opacity between them, if the effort allows."""
     found = []
     for one in range(len(corners.tip)):
-        for other in range(one):
-            tip, other_tip = point(corners.tip, one), point(corners.tip, other)
-            if is_tangent(corners, one, other_tip) and is_tangent(corners, other, tip):
-                ends = point(corners.waypoint, one), point(corners.waypoint, other)
-                opacity = opacity_between(walls, *ends)
+        tip, here = point(corners.tip, one), point(corners.waypoint, one)
+        for other in lookout.glimpsed[: glimpse(walls, lookout, here, AT_THE_EYE)]:
+            effort_left -= 1
+            if effort_left < 0:
+                return None
+            other_tip = point(corners.tip, other)
+            if other < one and is_tangent(corners, one, other_tip):
+                if not is_tangent(corners, other, tip):
+                    continue
+                effort_left -= trace_effort
+                opacity = opacity_between(walls, here, point(corners.waypoint, other))
                 if opacity != SOLID:
                     found.append((one, other, opacity))
     table = np.empty((len(found), 3))
@@ -73,7 +102,26 @@ def _visible_pairs(walls: Walls, corners: Corners) -> NDArray[np.float64]:
     return table
 
 
+@kernel()
+def _regions(pairs: NDArray[np.intp], corners: int) -> NDArray[np.intp]:
+    """Return for each corner one that stands for all those joined to it, by union and find."""
+    parent = np.arange(corners)
+    for row in range(len(pairs)):
+        parent[_root(parent, pairs[row, 0])] = _root(parent, pairs[row, 1])
+    for corner in range(corners):
+        parent[corner] = _root(parent, corner)
+    return parent
+
+
 @helper
+def _root(parent: NDArray[np.intp], corner: int) -> int:
+    while parent[corner] != corner:
+        parent[corner] = parent[parent[corner]]
+        corner = parent[corner]
+    return corner
+
+
+@inline_helper
 def is_tangent(corners: Corners, corner: int, start: Point) -> bool:
     """Whether the line from `start` brushes past the corner, as a taut path does."""
     dx, dy = start[0] - corners.tip[corner, 0], start[1] - corners.tip[corner, 1]

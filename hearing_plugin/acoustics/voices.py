@@ -8,6 +8,7 @@ import numpy as np
 
 from hearing_plugin.acoustics.clips import Bank, Clip
 from hearing_plugin.acoustics.propagation import NEAR
+from hearing_plugin.errors import HearingError
 
 BLOCKS_PER_SECOND = 35  # One for each tic of the game.
 
@@ -18,6 +19,8 @@ ON_THE_LISTENER: Place = (math.nan, math.nan, math.nan)
 # A row is its starter's until `stop` or `release`. When it has then rung out, the renderer marks
 # it ENDED, and frees it in the next call: so it can be asked about for as long as it was heard.
 FREE, HELD, RELEASED, ENDED = range(4)
+
+MAX_VOICES = 4096
 
 _FIRST_ROWS = 4
 
@@ -117,11 +120,15 @@ class Voices:
         return [row for row in self.labels if self._states[row] != FREE]
 
     def _free_row(self) -> int:
-        states = self._states.tolist()
-        if FREE in states:
-            return int(states.index(FREE))
-        self._grow(len(states))
-        return len(states)
+        row = int(self._states.argmin())
+        if self._states[row] == FREE:
+            return row
+        if (rows := len(self.table)) >= MAX_VOICES:
+            raise HearingError(
+                f"Over {MAX_VOICES} sounds would play at once. Put fewer emitters on actors."
+            )
+        self._grow(rows)
+        return rows
 
     def _grow(self, rows: int) -> None:
         self.table = np.concatenate([self.table, np.zeros(rows, VOICE)])

@@ -6,14 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hearing_plugin.acoustics.calls import helper
+from hearing_plugin.acoustics.calls import helper, inline_helper
 
 Point = tuple[float, float]
 
 SOLID = math.inf
 """The opacity of a wall. An opening has 0, and one face of a shut door has 1."""
 
+MAX_WALLS = 2**16
+
 _JUST_SHORT = 1 - 1e-9
+_MOST_LISTED = 16 * MAX_WALLS
 
 
 class Walls(NamedTuple):
@@ -36,6 +39,9 @@ def index_walls(
     ends = lines.reshape(-1, 2) if len(lines) else np.zeros((1, 2))
     origin, extent = ends.min(axis=0), np.ptp(ends, axis=0) + 1
     cell_size = max(64.0, math.sqrt(extent.prod() / len(ends) * 2))
+    # Long slanting lines would each be listed in most cells of a fine grid.
+    while (np.abs(lines[:, 2:] - lines[:, :2]) / cell_size + 1).prod(axis=1).sum() > _MOST_LISTED:
+        cell_size *= 2
     columns, rows = np.ceil(extent / cell_size).astype(int).tolist()
 
     # A line is listed in each cell of its bounding box, padded against rounding.
@@ -56,7 +62,7 @@ def index_walls(
     )
 
 
-@helper
+@inline_helper
 def opacity_between(walls: Walls, start: Point, end: Point) -> float:
     """Return the summed opacity of the lines that the segment from `start` to `end` crosses.
 
@@ -110,7 +116,7 @@ def trace(walls: Walls, start: Point, end: Point, enough: float) -> tuple[float,
     return total, nearest, reached
 
 
-@helper
+@inline_helper
 def crossing(walls: Walls, line: int, start: Point, end: Point) -> float:
     """Return where the ray through `start` (0) and `end` (1) meets a line, or infinity."""
     dx, dy = end[0] - start[0], end[1] - start[1]
@@ -123,12 +129,18 @@ def crossing(walls: Walls, line: int, start: Point, end: Point) -> float:
     return float((x1 * y2 - y1 * x2) / (side2 - side1))
 
 
-@helper
+@inline_helper
+def cell_along(offset: float, cell_size: float, cells: int) -> int:
+    """Return the column or the row that is so far from the grid's origin."""
+    return int(min(max(offset / cell_size, 0.0), cells - 1.0))
+
+
+@inline_helper
 def _along_axis(
     start: float, end: float, cell_size: float, cells: int
 ) -> tuple[int, int, float, float]:
     """Return the first cell, the step to the next, when the ray gets there, and a cell's time."""
-    cell = int(min(max(start / cell_size, 0.0), cells - 1.0))
+    cell = cell_along(start, cell_size, cells)
     if start == end:
         return cell, 0, math.inf, math.inf
     forward = end > start
