@@ -18,11 +18,15 @@ if TYPE_CHECKING:
 
 __all__ = ["AddHearing", "Emitter", "Hearing", "HearingError", "play"]
 
-TASKS = {"maze": "playsense/Maze-v0", "five-rooms": "playsense/FiveRooms-v0"}
-"""The Gymnasium id of each task."""
+_TASKS = [
+    ("maze", "playsense/Maze-v0", "maze:MazeEnv"),
+    ("five-rooms", "playsense/FiveRooms-v0", "five_rooms:FiveRoomsEnv"),
+]
+TASKS = {name: gymnasium_id for name, gymnasium_id, _ in _TASKS}
+"""The Gymnasium id of each task, by the name that `--task` takes."""
 
-gymnasium.register(TASKS["maze"], entry_point="hearing_plugin.tasks.maze:MazeEnv")
-gymnasium.register(TASKS["five-rooms"], entry_point="hearing_plugin.tasks.five_rooms:FiveRoomsEnv")
+for _, _id, _class in _TASKS:
+    gymnasium.register(_id, entry_point=f"{__name__}.tasks.{_class}")
 
 # Numba and ViZDoom take half a second to import, so they wait until a name is used.
 _MODULES = {

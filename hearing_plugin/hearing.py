@@ -8,6 +8,7 @@ import vizdoom
 from numpy.typing import ArrayLike, NDArray
 
 from hearing_plugin.acoustics.scene import Pose, Source
+from hearing_plugin.checks import check_range
 from hearing_plugin.engine.audio import EngineAudio
 from hearing_plugin.engine.moment import Moment
 from hearing_plugin.errors import HearingError, HiddenPositionsError
@@ -15,6 +16,12 @@ from hearing_plugin.renderer import Renderer
 from hearing_plugin.settings import HearingSettings
 from hearing_plugin.sources.emitter import Emitter, as_emitters
 
+MAX_TICS = 21_000  # Ten minutes.
+
+_HIDDEN = (
+    "The game has +viz_nocheat, which hides every position, so we cannot render it.\n"
+    "Use engine_audio=True, or remove +viz_nocheat from the game or its host."
+)
 _STATES, _INTEGERS = (vizdoom.GameState, type(None)), (int, np.integer)
 _NOT_WITH_THE_ENGINES = (
     "With engine_audio=True the engine mixes the sound, so there are no emitters, walls or "
@@ -80,28 +87,36 @@ class Hearing:
             raise HearingError("The game is not running. Call game.init() before listen().")
         if not isinstance(state, _STATES) or not isinstance(at_least, _INTEGERS):
             raise HearingError("Give listen() the game's state or nothing. at_least counts tics.")
+        if at_least > MAX_TICS:  # Checked so, it costs a step no time.
+            check_range("at_least", at_least, 0, MAX_TICS)
         state = state or self.game.get_state()
         now, last, source = Moment.read(self.game, state, self.pose), self._last, self._source
         goes_on = last is not None and now.can_follow(last)
         began = last.tic if last and goes_on else self.game.get_episode_start_time()
-        if not now.has_left_the_map:
-            elapsed = max(0, now.tic - began)
-            self._usual_step = elapsed or self._usual_step
-        else:  # The step's length is lost. It is taken to be like the one before.
-            elapsed = 0 if last and last.has_left_the_map else self._usual_step
-        if isinstance(source, EngineAudio):
-            audio = source.latest(state, max(elapsed, at_least))
-        elif now.is_hidden:
-            raise HiddenPositionsError(
-                "The game has +viz_nocheat, which hides every position, so we cannot render it.\n"
-                "Use engine_audio=True, or remove +viz_nocheat from the game or its host."
-            )
-        else:
+        elapsed = max(0, now.tic - began)
+        listed = None
+        if isinstance(source, Renderer):
+            if now.is_hidden:
+                raise HiddenPositionsError(_HIDDEN)
             if not goes_on:
                 source.restart()
-            audio = source.render(state, now, elapsed, at_least)
+            listed = source.catch_up(0 if state is None else elapsed)
+        if now.has_left_the_map:
+            elapsed = self._last_step(listed)
+        else:
+            self._usual_step = elapsed or self._usual_step
+        if isinstance(source, Renderer):
+            audio = source.render(state, now.pose, elapsed, at_least)
+        else:
+            audio = source.latest(state, max(elapsed, at_least))
         self._last, self.pose = now, now.pose
         return audio
+
+    def _last_step(self, listed: int | None) -> int:
+        """Return the tics of the step that reached the map's exit, where the clock is lost."""
+        if listed is not None:
+            return listed
+        return 0 if self._last and self._last.has_left_the_map else self._usual_step
 
     def sources(self) -> list[Source]:
         """Return the truth behind each sound of the last `listen`, in the order they began."""

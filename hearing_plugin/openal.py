@@ -38,4 +38,9 @@ def switch_on(game: vizdoom.DoomGame, option: str) -> None:
     if silencers := {"-nosound", "-nosfx"}.intersection(game.get_game_args().split()):
         raise HearingError(f"{option} needs the game's sounds. Remove {silencers.pop()}.")
     game.set_audio_buffer_enabled(True)
-    game.add_game_args("+snd_efx 0")  # With its effects on, OpenAL Soft 1.19 aborts the engine.
+    switch_effects_off(game)
+
+
+def switch_effects_off(game: vizdoom.DoomGame) -> None:
+    """With its effects on, OpenAL Soft 1.19 aborts an engine that plays any sound."""
+    game.add_game_args("+snd_efx 0")

@@ -5,12 +5,11 @@ import vizdoom
 from numpy.typing import ArrayLike, NDArray
 
 from hearing_plugin.acoustics.geometry import Geometry
-from hearing_plugin.acoustics.scene import Scene
+from hearing_plugin.acoustics.scene import Pose, Scene
 from hearing_plugin.engine.additions import Additions
-from hearing_plugin.engine.channels import ChannelWatch
+from hearing_plugin.engine.channels import ChannelWatch, Listing
 from hearing_plugin.engine.console import Console
 from hearing_plugin.engine.maps import LiveMap, StaticMap
-from hearing_plugin.engine.moment import Moment
 from hearing_plugin.settings import HearingSettings, as_lines
 from hearing_plugin.sources.emitter import Emitter
 from hearing_plugin.sources.ensemble import Ensemble
@@ -39,6 +38,7 @@ class Renderer:
         self._console: Console | None = None
         self._watch: ChannelWatch | None = None
         self._map: LiveMap | StaticMap | None = None
+        self._listings: list[Listing] = []
         self._is_new_episode = True
         try:
             self._ask(game, settings)
@@ -71,24 +71,29 @@ class Renderer:
         self._game_sounds.restart()
         self._is_new_episode = True
 
+    def catch_up(self, tics: int) -> int | None:
+        """Read what the engine has printed in about `tics`. Return how many, if that tells."""
+        printed = self._console.read() if self._console else b""
+        if self._watch is None:
+            return None
+        self._listings = self._watch.listings(printed, tics)
+        return len(self._listings)
+
     def render(
-        self, state: vizdoom.GameState | None, now: Moment, elapsed: int, at_least: int
+        self, state: vizdoom.GameState | None, pose: Pose, elapsed: int, at_least: int
     ) -> NDArray[np.int16]:
         """Return the `elapsed` tics that led to `state`, and more if they are under `at_least`."""
-        printed = self._console.read() if self._console else b""
         if self._watch:
-            listings = self._watch.listings(printed, 0 if state is None else elapsed)
-            if now.has_left_the_map:
-                elapsed = len(listings)
-            self._game_sounds.perform(listings, elapsed)
+            self._game_sounds.perform(self._listings, elapsed)
         if self._map and state is not None:
             if geometry := self._map.follow(state, self._is_new_episode):
                 self.scene.set_geometry(geometry)
             self._is_new_episode = False
         self.ensemble.perform(state, elapsed)
-        return self.scene.render(now.pose, max(elapsed, at_least))
+        return self.scene.render(pose, max(elapsed, at_least))
 
     def close(self) -> None:
         """Remove our temporary files, and the game's arguments that name them."""
+        self._map = None  # It may hold on to the memory of an engine that has ended.
         if self._additions:
             self._additions.close()

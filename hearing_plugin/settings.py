@@ -6,6 +6,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hearing_plugin.acoustics.walls import MAX_WALLS
+from hearing_plugin.checks import check_choice, check_range
 from hearing_plugin.errors import HearingError
 from hearing_plugin.sources.emitter import MAP_EDGE
 
@@ -32,13 +34,10 @@ class HearingSettings:
     """False gives both ears the same direct sound, with no cue to its direction."""
 
     def __post_init__(self) -> None:
-        if self.sample_rate not in SAMPLE_RATES:
-            raise HearingError(
-                f"Give a sample rate among {SAMPLE_RATES}, not {self.sample_rate!r}."
-            )
+        check_choice("sample_rate", self.sample_rate, SAMPLE_RATES)
         for field in fields(self):
-            if field.type is bool and (value := getattr(self, field.name)) not in (True, False):
-                raise HearingError(f"Give {field.name} True or False, not {value!r}.")
+            if field.type is bool:
+                check_choice(field.name, getattr(self, field.name), (True, False))
         object.__setattr__(self, "sample_rate", int(self.sample_rate))
         if not isinstance(self.walls, bool):
             object.__setattr__(self, "walls", as_lines(self.walls).tolist())
@@ -51,8 +50,13 @@ class HearingSettings:
 
 def as_lines(walls: ArrayLike) -> NDArray[np.float64]:
     """Return the walls that a user gave, checked, as (n, 4)."""
-    with contextlib.suppress(TypeError, ValueError):
+    lines: NDArray[np.float64] = np.full(1, np.nan)
+    with contextlib.suppress(TypeError, ValueError, OverflowError):
         lines = np.array(walls, np.float64, order="C")
-        if (lines.shape == (0,) or lines.shape[1:] == (4,)) and (np.abs(lines) <= MAP_EDGE).all():
-            return lines.reshape(-1, 4)
-    raise HearingError(f"Give walls True, False or rows of x1, y1, x2, y2 within {MAP_EDGE} of 0.")
+    is_a_table = lines.shape == (0,) or lines.shape[1:] == (4,)
+    if not (is_a_table and (np.abs(lines) <= MAP_EDGE).all()):
+        raise HearingError(
+            f"Give walls True, False or rows of x1, y1, x2, y2 within {MAP_EDGE} of 0."
+        )
+    check_range("The number of walls", len(lines), 0, MAX_WALLS)
+    return lines.reshape(-1, 4)

@@ -1,33 +1,22 @@
 """Temporary files and arguments that hearing gives a game, and takes back."""
 
-import contextlib
 import re
-import shutil
 import tempfile
-import weakref
-from pathlib import Path
 
 import vizdoom
+
+from hearing_plugin.engine.workspace import Workspace
 
 _PLAIN_PATH = re.compile(r"[\w/\\:.~-]+", re.ASCII)
 
 
-class Additions:
-    """What has been added to `game`. It is undone by `close`, or when this object goes.
-
-    Attributes:
-        folder: For files whose paths go in the game's arguments.
-        undo: Takes anything else that must be undone.
-    """
+class Additions(Workspace):
+    """What has been added to `game`. The folder's path is fit for the game's arguments."""
 
     def __init__(self, game: vizdoom.DoomGame) -> None:
         # ViZDoom splits a game's arguments at spaces, and has no way to quote them.
-        parent = None if _PLAIN_PATH.fullmatch(tempfile.gettempdir()) else "/tmp"
+        super().__init__(None if _PLAIN_PATH.fullmatch(tempfile.gettempdir()) else "/tmp")
         self.game = game
-        self.folder = Path(tempfile.mkdtemp(prefix="playsense-", dir=parent))
-        self.undo = contextlib.ExitStack()
-        self.undo.callback(shutil.rmtree, self.folder, ignore_errors=True)
-        self.close = weakref.finalize(self, self.undo.close)
 
     def has_argument(self, argument: str) -> bool:
         """Whether the game has this argument, from anyone."""

@@ -16,8 +16,11 @@ from hearing_plugin.wads.archives import pack_wad
 from hearing_plugin.wads.sounds import pack_dmx
 
 _BLIP = b"playsense/blip"
-_NUMBER = rb"-?\d+\.\d+"
-_CHANNEL = re.compile(rb"^(?!%b)(.+) at \((%b, %b, %b)\)$" % (_BLIP, *[_NUMBER] * 3), re.MULTILINE)
+_NUMBER = rb"-?\d{1,5}\.\d+"
+# What players say is printed too, after a colon.
+_CHANNEL = re.compile(
+    rb"^(?!%b)([^:\n]+) at \((%b, %b, %b)\)$" % (_BLIP, *[_NUMBER] * 3), re.MULTILINE
+)
 _END_OF_LIST = b" sounds playing\n"
 _PATIENCE_TICS = 4
 

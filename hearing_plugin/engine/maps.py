@@ -1,51 +1,63 @@
-"""Two ways to know the map in play: from every state, or once, from a second engine."""
+"""Two ways to know the map in play: from the game itself, or once, from a second engine."""
 
-import tempfile
-from collections.abc import Callable, Hashable, Sequence
+import contextlib
+import re
+from collections.abc import Callable, Hashable
 from pathlib import Path
 
 import vizdoom
 
 from hearing_plugin.acoustics.geometry import Geometry
 from hearing_plugin.engine.console import Console
-from hearing_plugin.engine.floor_plan import FloorPlan, ends_of
-from hearing_plugin.engine.settings_file import keep_settings_in
+from hearing_plugin.engine.floor_plan import FloorPlan
+from hearing_plugin.engine.sectors import Sectors, SharedSectors, StateSectors
+from hearing_plugin.engine.workspace import Workspace
 from hearing_plugin.errors import HearingError, switched_off
 from hearing_plugin.wads.loaded import added_files
 
 MAPS_KEPT = 40  # All those of a game.
 
+_PLAIN_NAME = re.compile(r'[^-+$;"\n][^;"\n]*')  # The engine takes others for commands.
+
 
 class LiveMap:
-    """Reads the sectors in each state, so doors move. The engine charges by the map's size."""
+    """Reads the sectors after each step, so doors move. The engine charges by the map's size."""
 
     def __init__(self, game: vizdoom.DoomGame) -> None:
+        self._is_for_us_alone = not game.is_sectors_info_enabled()
         game.set_sectors_info_enabled(True)
         self._game = game
         self._atlas = _Atlas()
         self._glance: object = None
+        self._engine = ""
+        self._shared: SharedSectors | None = None
 
     def follow(self, state: vizdoom.GameState, is_new_episode: bool) -> Geometry | None:
         """Return the geometry, if it has changed."""
-        sectors = state.sectors
-        if not sectors:
+        if (engine := self._game.get_instance_id()) != self._engine:
+            self._engine, self._shared = engine, SharedSectors.open(self._game)
+            if self._shared and self._is_for_us_alone:
+                self._shared.leave_out_of_states()
+        sectors = self._shared or StateSectors(state.sectors)
+        heights = sectors.heights()
+        if not len(heights):
             raise switched_off("sectors info")
         # A host or a console command can change the map, at a time that fits the old episode.
-        glance = len(sectors), ends_of(sectors[0].lines[0]) if sectors[0].lines else None
+        glance = len(heights), sectors.landmark()
         is_another = is_new_episode or glance != self._glance
         if is_another:
-            self._plan = self._atlas.look_up(self._sign(sectors), lambda: sectors)
+            self._plan = self._atlas.look_up(self._sign(sectors, len(heights)), lambda: sectors)
         self._glance = glance
-        has_moved = self._plan.follow(sectors)
+        has_moved = self._plan.follow(heights)
         return self._plan.geometry if is_another or has_moved else None
 
-    def _sign(self, sectors: Sequence[vizdoom.Sector]) -> Hashable:
+    def _sign(self, sectors: Sectors, count: int) -> Hashable:
         """Tell maps apart quickly. The name will not do alone: a host can overrule it."""
         name = self._game.get_doom_map()
         # A map that is loaded from a file, or named by a variable, may have changed in any way.
-        sample = sectors if name.startswith(("file:", "$")) else (sectors[0], sectors[-1])
-        landmarks = tuple(ends_of(line) for sector in sample for line in sector.lines)
-        return self._game.get_instance_id(), name, len(sectors), landmarks
+        sample = range(count) if name.startswith(("file:", "$")) else (0, count - 1)
+        landmarks = tuple(ends for index in sample for ends, _ in sectors.outline(index))
+        return self._engine, name, count, landmarks
 
 
 class StaticMap:
@@ -66,7 +78,12 @@ class StaticMap:
         signature = self._game.get_instance_id(), name.lower(), hash(contents)
         return self._atlas.look_up(signature, self._scout).geometry
 
-    def _scout(self) -> Sequence[vizdoom.Sector]:
+    def _scout(self) -> Sectors:
+        if not _PLAIN_NAME.fullmatch(self._name):
+            raise HearingError(
+                f"A second engine cannot be asked for the map {self._name!r}.\n"
+                "Rename it, or leave static_geometry out."
+            )
         game, scout = self._game, vizdoom.DoomGame()
         scout.set_doom_game_path(game.get_doom_game_path())
         scout.set_doom_scenario_path(game.get_doom_scenario_path())
@@ -77,16 +94,17 @@ class StaticMap:
         scout.add_game_args(" ".join(["-nomonsters", "-file", *added_files(game)]))
         if "-deathmatch" in game.get_game_args().split() or game.is_multiplayer_game():
             scout.add_game_args("-deathmatch")  # Its maps may have no other place to start.
-        with tempfile.TemporaryDirectory(prefix="playsense-") as folder:
-            keep_settings_in(Path(folder), scout, {})
+        with contextlib.closing(Workspace()) as workspace:
+            workspace.keep_settings(scout, {})
             try:
                 scout.init()
+                workspace.note_engine(scout)
                 state = scout.get_state()
             finally:
                 scout.close()
         if state is None or not state.sectors:
             raise HearingError(f"{self._name} ends as it begins. Leave static_geometry out.")
-        return list(state.sectors)
+        return StateSectors(state.sectors)
 
 
 class _Atlas:
@@ -95,7 +113,7 @@ class _Atlas:
     def __init__(self) -> None:
         self._plans: dict[Hashable, FloorPlan] = {}
 
-    def look_up(self, key: Hashable, survey: Callable[[], Sequence[vizdoom.Sector]]) -> FloorPlan:
+    def look_up(self, key: Hashable, survey: Callable[[], Sectors]) -> FloorPlan:
         self._plans[key] = self._plans.pop(key) if key in self._plans else FloorPlan(survey())
         if len(self._plans) > MAPS_KEPT:
             del self._plans[next(iter(self._plans))]

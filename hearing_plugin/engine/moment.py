@@ -15,6 +15,11 @@ _PITCH = vizdoom.GameVariable.PITCH
 _FIELD_OF_VIEW = vizdoom.GameVariable.CAMERA_FOV
 
 
+def hides_positions(game: vizdoom.DoomGame) -> bool:
+    """Whether a running game has +viz_nocheat, its own or its host's. No camera has this view."""
+    return game.get_game_variable(_FIELD_OF_VIEW) == 0
+
+
 class Moment(NamedTuple):
     """What tells one point in a game from another."""
 
@@ -33,7 +38,7 @@ class Moment(NamedTuple):
             return cls(map_name, tic, math.inf, tic, last_pose)
         get = game.get_game_variable
         pose = Pose(get(_X), get(_Y), get(_FACING), get(_Z), 0 - get(_PITCH))
-        is_hidden = not any(pose) and get(_FIELD_OF_VIEW) == 0
+        is_hidden = not any(pose) and hides_positions(game)
         return cls(map_name, tic, state.number, state.tic, pose, is_hidden)
 
     @property

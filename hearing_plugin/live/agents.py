@@ -46,8 +46,11 @@ class PolicyAgent:
             hearing=setup.hearing if "audio" in policy.inputs else None,
         )
         self._actions = _action_table(policy, len(setup.buttons))
-        # The first call is the slow one, so it is made before the match.
-        self.decide({name: np.zeros(*spec) for name, spec in policy.inputs.items()})
+        self.warm_up()
+
+    def warm_up(self) -> None:
+        """Make a first call, which is the slow one, before the match."""
+        self.decide({name: np.zeros(*spec) for name, spec in self.policy.inputs.items()})
         self.reset()
 
     def reset(self) -> None:
@@ -111,8 +114,9 @@ def _action_table(policy: Policy, buttons: int) -> NDArray[np.float64] | None:
         return None
     rows = policy.metadata.get("actions")
     if policy.outputs.get("action") == TensorSpec((), np.dtype(np.int64)):
-        with contextlib.suppress(ValueError, TypeError):
-            if (table := np.array(rows, np.float64)).shape[1:] == (buttons,):
+        with contextlib.suppress(ValueError, TypeError, OverflowError):
+            table = np.array(rows, np.float64)
+            if table.shape[1:] == (buttons,) and np.isfinite(table).all():
                 return table
     outputs = "; ".join(f"{name!r}, {spec}" for name, spec in policy.outputs.items())
     raise PolicyError(

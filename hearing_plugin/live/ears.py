@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from hearing_plugin import openal
 from hearing_plugin.acoustics.scene import Pose, Scene
 from hearing_plugin.hearing import Hearing
-from hearing_plugin.live.errors import MatchError
+from hearing_plugin.live.errors import HiddenMatchError
 from hearing_plugin.live.hearing_setup import HearingSetup, source_of
 
 
@@ -47,7 +47,7 @@ class Ears:
             lack, remedy = "never heard the engine's audio", "play a policy that did, such as duel"
             if self._setup.source == "both" and not openal.is_installed():
                 lack, remedy = "needs OpenAL for the engine's audio", "install libopenal1"
-            raise MatchError(
+            raise HiddenMatchError(
                 f"This game has +viz_nocheat, which rules our hearing out, and the agent {lack}.\n"
                 f"Remove +viz_nocheat from the host, or {remedy}."
             )
@@ -72,6 +72,13 @@ class Ears:
         audio = self.hearing.listen(state)
         self.recent = np.concatenate([self.recent, audio])[-len(self.recent) :]
         return audio
+
+    def listen_between(self, state: vizdoom.GameState) -> NDArray[np.int16]:
+        """Between decisions, listen only to a user's `Hearing`, which its owner may look into.
+
+        Sound that is rendered tic by tic differs a little, and so then would the agent's play.
+        """
+        return self.recent[:0] if self._made else self.listen(state)
 
 
 def _choices(game: vizdoom.DoomGame, setup: HearingSetup) -> list[Hearing]:

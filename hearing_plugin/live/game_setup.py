@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import vizdoom
 
+from hearing_plugin.checks import check_range
 from hearing_plugin.hearing import Hearing
 from hearing_plugin.live import screen
 from hearing_plugin.live.errors import MatchError
@@ -43,6 +44,9 @@ class GameSetup:
     scenario: Scenario | None = None  # Where it plays, unless it is told otherwise.
 
     def __post_init__(self) -> None:
+        lists = self.buttons, self.render or [], self.buffers, self.game_variables
+        if not all(isinstance(names, list | tuple) for names in lists):
+            raise TypeError("buttons, render, buffers and game_variables are lists of names")
         known: list[tuple[str, Iterable[str], Iterable[str]]] = [
             ("button", [*self.buttons, *self.button_limits], vizdoom.Button.__members__),
             ("resolution", [self.resolution], vizdoom.ScreenResolution.__members__),
@@ -57,9 +61,10 @@ class GameSetup:
                 raise MatchError(f"ViZDoom has no {what} called {unknown.pop()!r}.")
         if not 0 < len(self.buttons) == len(set(self.buttons)):
             raise MatchError(f"Give at least one button, and each once, not {self.buttons}.")
-        for name, most in (("frame_skip", MAX_FRAME_SKIP), ("frame_stack", MAX_FRAME_STACK)):
-            if type(value := getattr(self, name)) is not int or not 1 <= value <= most:
-                raise MatchError(f"Give a {name} from 1 to {most}, not {value!r}.")
+        check_range("frame_skip", self.frame_skip, 1, MAX_FRAME_SKIP, MatchError)
+        check_range("frame_stack", self.frame_stack, 1, MAX_FRAME_STACK, MatchError)
+        for name, limit in self.button_limits.items():
+            check_range(f"The limit of {name}", limit, -1e6, 1e6, MatchError)
 
     @classmethod
     def of(cls, game: vizdoom.DoomGame, frame_skip: int, hearing: Hearing | None = None) -> Self:
@@ -96,7 +101,7 @@ class GameSetup:
             if given.get("scenario") is not None:
                 given["scenario"] = Scenario(**given["scenario"])
             return cls(**given)
-        except TypeError as error:
+        except (TypeError, AttributeError) as error:
             raise MatchError(f"A value has the wrong form: {error}.") from error
 
     @classmethod

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 import vizdoom
 
+from hearing_plugin.checks import check_choice, check_range
 from hearing_plugin.hearing import Hearing
 from hearing_plugin.live.errors import MatchError
 from hearing_plugin.settings import SAMPLE_RATES
@@ -32,10 +33,13 @@ class HearingSetup:
     options: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.source not in ("ours", "engine", "both"):
-            raise MatchError(f"Hearing is 'ours', 'engine' or 'both', not {self.source!r}.")
-        if self.sample_rate not in SAMPLE_RATES or self.tics not in range(1, MAX_TICS + 1):
-            raise MatchError(f"Give hearing a rate among {SAMPLE_RATES}, and 1 to {MAX_TICS} tics.")
+        check_choice("Hearing's source", self.source, ("ours", "engine", "both"), MatchError)
+        check_choice("Hearing's sample_rate", self.sample_rate, SAMPLE_RATES, MatchError)
+        check_range("Hearing's tics", self.tics, 1, MAX_TICS, MatchError)
+        object.__setattr__(self, "sample_rate", int(self.sample_rate))
+        parts = [self.options, *self.emitters]
+        if not (isinstance(self.emitters, list | tuple) and all(type(p) is dict for p in parts)):
+            raise TypeError("hearing's options, and each of its emitters, are keyword arguments")
 
     @classmethod
     def of(cls, game: vizdoom.DoomGame, frame_skip: int, hearing: Hearing | None) -> Self | None:

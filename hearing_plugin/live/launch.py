@@ -4,7 +4,6 @@ import contextlib
 import os
 import signal
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -14,9 +13,9 @@ from typing import Any
 
 import vizdoom
 
-from hearing_plugin.engine.settings_file import keep_settings_in
+from hearing_plugin.engine.process import close_game, find_engine, kill_engine
+from hearing_plugin.engine.workspace import Workspace
 from hearing_plugin.live.errors import MatchError
-from hearing_plugin.live.process import close_game, find_engine, kill_engine
 from hearing_plugin.live.settings import Match
 
 ANSWER_S = 6.0
@@ -38,12 +37,12 @@ _TERMINAL_LOCK = threading.Lock()
 @contextlib.contextmanager
 def launched(game: vizdoom.DoomGame, match: Match) -> Iterator[None]:
     """Run a game for the length of a block, with its files in a temporary folder."""
-    with _unwinding_on_sigterm(), tempfile.TemporaryDirectory(prefix="playsense-") as folder:
+    with _unwinding_on_sigterm(), contextlib.closing(Workspace()) as workspace:
         own_settings = game.get_doom_config_path()
-        keep_settings_in(Path(folder), game, {"Player": {"name": match.name}})
-        log = Path(folder, "engine.log")
+        workspace.keep_settings(game, {"Player": {"name": match.name}})
+        log = workspace.folder / "engine.log"
         try:
-            _start(game, match, log)
+            _start(game, match, workspace, log)
             yield
         except (*ENGINE_ERRORS, vizdoom.FileDoesNotExistException) as error:
             raise MatchError(_explain(error, match, log.read_text(errors="replace"))) from error
@@ -52,9 +51,9 @@ def launched(game: vizdoom.DoomGame, match: Match) -> Iterator[None]:
             game.set_doom_config_path(own_settings)
 
 
-def _start(game: vizdoom.DoomGame, match: Match, log: Path) -> None:
+def _start(game: vizdoom.DoomGame, match: Match, workspace: Workspace, log: Path) -> None:
     """`init` lasts until every player has come, so it runs aside, where it can be cut short."""
-    marker = log.parent.name  # The settings file, which the engine is told of, is there too.
+    marker = workspace.folder.name  # The settings file, which the engine is told of, is there too.
     with ThreadPoolExecutor(1) as aside:
         starting = None
         try:
@@ -62,6 +61,7 @@ def _start(game: vizdoom.DoomGame, match: Match, log: Path) -> None:
                 starting = aside.submit(game.init)
                 while find_engine(marker) is None and not starting.done():
                     wait([starting], _GLANCE_S / 10)
+            workspace.note_engine(game)
             _wait_for_players(starting, match, log)
         finally:
             while starting is not None and not starting.done():

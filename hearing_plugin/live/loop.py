@@ -9,17 +9,14 @@ import numpy as np
 import vizdoom
 from numpy.typing import NDArray
 
-from hearing_plugin.live.agents import Agent, Buttons, Person
+from hearing_plugin.engine.process import Watchdog
+from hearing_plugin.live.agents import Buttons, Person
 from hearing_plugin.live.launch import ENGINE_ERRORS
 from hearing_plugin.live.observer import Observer
 from hearing_plugin.live.pacing import Pacer
-from hearing_plugin.live.process import Watchdog
-from hearing_plugin.live.score import Result, Scorer
+from hearing_plugin.live.score import Result, Scorer, server_state
 from hearing_plugin.live.settings import Match
 from hearing_plugin.wrapper import Observation
-
-BUDGET_TICS = 0.75  # The rest of the tic is for the buttons to reach the engine.
-_REAL_TIME = vizdoom.Mode.ASYNC_PLAYER, vizdoom.Mode.ASYNC_SPECTATOR
 
 
 class Step(NamedTuple):
@@ -36,7 +33,7 @@ class Tic(NamedTuple):
 
     number: int  # Counted over the whole match. It jumps if a real-time game ran ahead.
     state: vizdoom.GameState
-    audio: NDArray[np.int16] | None  # What the agent has heard since the last call.
+    audio: NDArray[np.int16] | None  # What the agent has heard since the last call: often nothing.
     frags: int
     deaths: int
 
@@ -55,7 +52,7 @@ class Loop:
     def __init__(
         self,
         game: vizdoom.DoomGame,
-        agent: Agent,
+        pacer: Pacer,
         observer: Observer,
         match: Match,
         on_step: Callable[[Step], None] | None,
@@ -63,16 +60,14 @@ class Loop:
     ) -> None:
         self._game, self._observer, self._match = game, observer, match
         self._on_step, self._on_tic = on_step, on_tic
-        self._frame_skip = agent.setup.frame_skip
-        self._is_person = isinstance(agent, Person)
-        is_real_time = game.get_mode() in _REAL_TIME
-        self._pacer = Pacer(agent, BUDGET_TICS / game.get_ticrate() if is_real_time else None)
-        self._lag = 0 if is_real_time else match.lag
+        self._pacer, self._frame_skip = pacer, pacer.agent.setup.frame_skip
+        self._is_person = isinstance(pacer.agent, Person)
+        self._lag = 0 if pacer.is_real_time else match.lag
         self._score = Scorer(game)
         self._watchdog = Watchdog(game)
         # Engines that play together drift apart unless each is advanced one tic at a time.
-        self._has_company = game.get_server_state().player_count > 1
-        self._by_tic = is_real_time or self._has_company or self._is_person or on_tic is not None
+        self._has_company = server_state(game).player_count > 1
+        self._by_tic = pacer.is_real_time or self._has_company or self._is_person
         self._step: Step | None = None
         self._is_dead = False
         self._due = 0  # The tic of the next decision.
@@ -82,7 +77,7 @@ class Loop:
         """Play, and return the result."""
         guard = self._watchdog.on_duty() if self._has_company else contextlib.nullcontext()
         try:
-            with guard, contextlib.closing(self._pacer):
+            with guard:
                 ending = self._play()
             self._end_step()
         except KeyboardInterrupt:
@@ -117,25 +112,36 @@ class Loop:
         return "host left" if self._host_has_left() else None
 
     def _host_has_left(self) -> bool:
-        return self._has_company and not self._game.get_server_state().players_in_game[0]
+        return self._has_company and not server_state(self._game).players_in_game[0]
 
     def _attend(self) -> None:
         """Sense the tic that has just ended, and decide if it is time to."""
         since, tic = time.perf_counter(), self._score.tics
-        if tic < self._due and self._on_tic is None:
+        if tic < self._due:
+            self._report()
             return
         state = self._game.get_state()
         assert state is not None, "the episode goes on"
         audio = self._observer.ears.listen(state) if self._observer.ears else None
-        if tic >= self._due:
-            missed, self._due = (tic - self._due) // self._frame_skip, tic + self._frame_skip
-            if self._is_dead:
-                self._game.send_game_command("+use")  # `respawn_player` would block meanwhile.
-            else:
-                self._pacer.miss(missed)
-                self._decide(state, since)
+        missed, self._due = (tic - self._due) // self._frame_skip, tic + self._frame_skip
+        if self._is_dead:
+            self._game.send_game_command("+use")  # `respawn_player` would block meanwhile.
+        else:
+            self._pacer.miss(missed)
+            self._decide(state, since)
+        self._tell(state, audio)
+
+    def _report(self) -> None:
+        """Tell of a tic between two decisions, in a way that changes nothing for the agent."""
         if self._on_tic is not None:
-            self._on_tic(Tic(tic, state, audio, self._score.own_frags, self._score.deaths))
+            state, ears = self._game.get_state(), self._observer.ears
+            assert state is not None, "the episode goes on"
+            self._tell(state, ears.listen_between(state) if ears else None)
+
+    def _tell(self, state: vizdoom.GameState, audio: NDArray[np.int16] | None) -> None:
+        if self._on_tic is not None:
+            score = self._score
+            self._on_tic(Tic(score.tics, state, audio, score.own_frags, score.deaths))
 
     def _decide(self, state: vizdoom.GameState, since: float) -> None:
         self._held, self._held_until = self._pacer.buttons, self._score.tics + self._lag
@@ -153,17 +159,29 @@ class Loop:
         tics = 1 if self._by_tic else int(stop - score.tics)
         if not self._is_person:
             game.set_action(self._held if is_lagging else self._pacer.press())
-        with self._watchdog:
-            game.advance_action(tics)
-        began, deaths, is_new_map = score.tics, score.deaths, score.map_has_changed
-        if not is_new_map:
-            score.update()
+        began, deaths = score.tics, score.deaths
+        is_new_map = self._pass(tics)
         if self._step is not None:  # In real time, more tics may have passed than were asked for.
             self._step.buttons.extend([game.get_last_action()] * max(tics, score.tics - began))
         if is_new_map:
             self._begin_episode()
         elif score.deaths > deaths or game.is_player_dead() != self._is_dead:
             self._begin_life()
+
+    def _pass(self, tics: int) -> bool:
+        """Let tics pass, singly if they are watched. Return whether another map has begun."""
+        strides = [1] * tics if self._on_tic else [tics]
+        for number, stride in enumerate(strides):
+            if number:
+                if self._game.is_episode_finished():
+                    break
+                self._report()
+            with self._watchdog:
+                self._game.advance_action(stride)
+            if self._score.map_has_changed:
+                return True
+            self._score.update()
+        return False
 
     def _begin_episode(self) -> None:
         self._score.begin_episode()

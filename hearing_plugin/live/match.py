@@ -14,6 +14,7 @@ from hearing_plugin.live.errors import MatchError
 from hearing_plugin.live.launch import launched
 from hearing_plugin.live.loop import Loop, Step, Tic
 from hearing_plugin.live.observer import Observer
+from hearing_plugin.live.pacing import Pacer
 from hearing_plugin.live.score import Result
 from hearing_plugin.live.settings import Match
 from onnx_policy import Policy
@@ -70,6 +71,7 @@ def play(
             match = rules.arrange(game, match)
             _seat(game, agent, match)
         observer = stack.enter_context(contextlib.closing(Observer(game, agent.setup, hearing)))
+        pacer = stack.enter_context(contextlib.closing(Pacer(agent, game)))
         if not game.is_running():
             needs_keys = isinstance(agent, Person) and not game.get_doom_config_path()
             stack.enter_context(launched(game, match))
@@ -77,7 +79,7 @@ def play(
                 game.send_game_command(_WASD)
         observer.start()
         rules.add_bots(game, match.bots)
-        return Loop(game, agent, observer, match, on_step, on_tic).run()
+        return Loop(game, pacer, observer, match, on_step, on_tic).run()
 
 
 def _seat(game: vizdoom.DoomGame, agent: Agent, match: Match) -> None:

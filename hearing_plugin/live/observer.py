@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import vizdoom
 
+from hearing_plugin.engine.moment import hides_positions
 from hearing_plugin.hearing import Hearing
 from hearing_plugin.live.ears import Ears
-from hearing_plugin.live.errors import MatchError
+from hearing_plugin.live.errors import HiddenMatchError
 from hearing_plugin.live.game_setup import GameSetup
 from hearing_plugin.wrapper import Observation
 
@@ -32,11 +33,11 @@ class Observer:
 
     def start(self) -> None:
         """Check what the running game lets an agent sense: its host may hide things."""
-        is_hidden = self._game.get_game_variable(vizdoom.GameVariable.CAMERA_FOV) == 0
+        is_hidden = hides_positions(self._game)
         variables = self._setup.game_variables
         hidden = [*self._setup.buffers, *(name for name in variables if name.startswith(_POSE))]
         if is_hidden and hidden:
-            raise MatchError(
+            raise HiddenMatchError(
                 f"This game has +viz_nocheat, which hides the agent's {', '.join(hidden)}.\n"
                 "Remove +viz_nocheat from the host, or play an agent that does without."
             )

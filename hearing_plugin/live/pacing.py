@@ -4,32 +4,38 @@ import time
 from array import array
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
-from hearing_plugin.live.agents import Agent, Buttons
+import vizdoom
+
+from hearing_plugin.live.agents import Agent, Buttons, PolicyAgent
 from hearing_plugin.wrapper import Observation
+
+BUDGET_TICS = 0.75  # The rest of the tic is for the buttons to reach the engine.
+_REAL_TIME = vizdoom.Mode.ASYNC_PLAYER, vizdoom.Mode.ASYNC_SPECTATOR
 
 
 class Pacer:
     """Times an agent's decisions, and goes on without those that are late.
 
-    Args:
-        budget_s: How long a decision may take, or None if the game waits for it.
-
     Attributes:
+        is_real_time: Whether the game runs on while the agent thinks.
         latencies_s: For each decision made, from the end of its tic until its buttons were ready.
         asked: How many decisions were due.
         late: How many of those missed the budget.
     """
 
-    def __init__(self, agent: Agent, budget_s: float | None) -> None:
+    def __init__(self, agent: Agent, game: vizdoom.DoomGame) -> None:
         self.latencies_s = array("f")
         self.asked = self.late = 0
-        self._agent, self._budget_s = agent, budget_s
+        self.agent, self.is_real_time = agent, game.get_mode() in _REAL_TIME
+        self._budget_s = BUDGET_TICS / game.get_ticrate()
         self._thinker = ThreadPoolExecutor(1, "agent")
         self._pending: Future[Buttons] | None = None
         self._deadline: float | None = None
         self._buttons: Buttons
         self._is_resting: bool
         self.rest()
+        if self.is_real_time and isinstance(agent, PolicyAgent):
+            self._thinker.submit(agent.warm_up).result()  # CUDA sets each thread up anew.
 
     @property
     def buttons(self) -> Buttons:
@@ -40,7 +46,7 @@ class Pacer:
     def ask(self, observation: Observation, since: float) -> None:
         """Ask for a decision, and wait while its budget lasts. That began at `since`."""
         self.asked += 1
-        if self._budget_s is None:
+        if not self.is_real_time:
             self._buttons = self._decide(observation, since, self._is_resting)
             self._is_resting = False
             return
@@ -67,7 +73,7 @@ class Pacer:
 
     def rest(self) -> None:
         """Let go of every button. The agent is reset before its next decision."""
-        self._buttons = [0.0] * len(self._agent.setup.buttons)
+        self._buttons = [0.0] * len(self.agent.setup.buttons)
         self._is_resting = True
 
     def close(self) -> None:
@@ -82,7 +88,7 @@ class Pacer:
 
     def _decide(self, observation: Observation, since: float, afresh: bool) -> Buttons:
         if afresh:
-            self._agent.reset()
-        buttons = self._agent.decide(observation)
+            self.agent.reset()
+        buttons = self.agent.decide(observation)
         self.latencies_s.append(time.perf_counter() - since)
         return buttons

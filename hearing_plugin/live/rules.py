@@ -1,19 +1,17 @@
-"""Setting a game up for a match: its files, its mode, its rules and its bots."""
+"""Setting a game up for a match: its role, its rules and its bots."""
 
 import itertools
 import math
 import re
 import socket
 from dataclasses import replace
-from pathlib import Path
 
 import vizdoom
 
 from hearing_plugin.live.errors import MatchError
-from hearing_plugin.live.scenario import Scenario, bundled, maps_in, set_map
+from hearing_plugin.live.files import choose_files, find
+from hearing_plugin.live.scenario import Scenario, bundled, wad_name
 from hearing_plugin.live.settings import TICS_PER_MINUTE, Match
-from hearing_plugin.wads.archives import is_archive
-from hearing_plugin.wads.loaded import loaded_files
 
 ARENA = "cig.wad"
 DEATHMATCH = (
@@ -37,25 +35,6 @@ def new_game(match: Match, trained_on: Scenario | None) -> vizdoom.DoomGame:
     return game
 
 
-def choose_files(game: vizdoom.DoomGame, match: Match) -> None:
-    """Give a game the config, arguments, WAD and map that the match names."""
-    if match.config is not None:
-        config = _find(Path(match.config), ".cfg")
-        if not game.load_config(str(config)):
-            raise MatchError(f"ViZDoom could not read all of {config}. Mend the lines named above.")
-    game.add_game_args(match.game_args)
-    if match.wad is not None:
-        wad = _find(Path(match.wad), ".wad")
-        if not is_archive(wad):
-            raise MatchError(f"{wad} is neither a WAD nor a PK3. Give one of those.")
-        game.set_doom_scenario_path(str(wad))
-        if (maps := maps_in(wad)) and game.get_doom_map().lower() not in maps:
-            set_map(game, maps[0])
-    if match.map is not None:
-        set_map(game, match.map)
-        _check_map(game)
-
-
 def arrange(game: vizdoom.DoomGame, match: Match) -> Match:
     """Apply the terms of the match to a game that has not started, and return them as they hold.
 
@@ -70,7 +49,7 @@ def arrange(game: vizdoom.DoomGame, match: Match) -> Match:
             raise MatchError("The game's own arguments have -host or -join. Give the role once.")
         game.set_game_args(f"+viz_connect_timeout {match.wait} {game.get_game_args()}")
         return match if role[0] == "-host" else _as_joiner(game, match, role[1])
-    if _has_company(match) or Path(game.get_doom_scenario_path()).name in _DEATHMATCH_ONLY:
+    if _has_company(match) or wad_name(game).lower() in _DEATHMATCH_ONLY:
         game.set_episode_timeout(0)  # It would stop this player alone, and not the others.
         # Of a variable the engine takes the last value, so the user's own arguments follow.
         game.set_game_args(f"{_network_arguments(match)} {game.get_game_args()}")
@@ -82,7 +61,7 @@ def add_bots(game: vizdoom.DoomGame, count: int) -> None:
     if not count:
         return
     _, path = _own_option(game, "+viz_bots_path") or ("", "bots.cfg")
-    roster = _find(Path(path), ".cfg")
+    roster = find(path, ".cfg")
     names = ["".join(name) for name in _BOT_NAME.findall(roster.read_text("latin-1"))]
     if len(names) < count:
         raise MatchError(f"{roster} has only {len(names)} bots. Give fewer with --bots.")
@@ -103,16 +82,6 @@ def _as_joiner(game: vizdoom.DoomGame, match: Match, address: str) -> Match:
     joiner = replace(match, join=address if ":" in address else f"{address}:{port}")
     joiner.check()
     return joiner
-
-
-def _check_map(game: vizdoom.DoomGame) -> None:
-    """For a map that it does not find, the engine would play another, and not say so."""
-    if "-iwad" in game.get_game_args().split():
-        return  # That overrules the WAD that it can be asked for.
-    maps = [name for wad in reversed(loaded_files(game)) for name in maps_in(wad)]
-    if game.get_doom_map().lower() not in maps:
-        some = ", ".join(maps[:2])
-        raise MatchError(f"The game has no map {game.get_doom_map()}. Give one such as {some}.")
 
 
 def _has_company(match: Match) -> bool:
@@ -141,10 +110,3 @@ def _resolve(address: str) -> str:
         return f"{socket.gethostbyname(parts[1])}:{port}"
     except (OSError, UnicodeError) as error:
         raise MatchError(f"No machine is called {parts[1]}. Check the --join address.") from error
-
-
-def _find(path: Path, suffix: str) -> Path:
-    found = path if path.is_file() else bundled(str(path)) or bundled(f"{path}{suffix}")
-    if found is None:
-        raise MatchError(f"There is no file {path}, and ViZDoom comes with no {suffix} so named.")
-    return found

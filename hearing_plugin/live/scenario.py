@@ -8,6 +8,7 @@ from typing import Self
 
 import vizdoom
 
+from hearing_plugin.checks import check_range
 from hearing_plugin.live.errors import MatchError
 from hearing_plugin.wads.archives import entries
 
@@ -23,8 +24,10 @@ class Scenario:
     timeout: int = 0
 
     def __post_init__(self) -> None:
-        if not all(0 <= number < 2**31 for number in (self.skill, self.start_tic, self.timeout)):
-            raise MatchError(f"{self} has a number out of range.")
+        for name in ("skill", "start_tic", "timeout"):
+            check_range(f"The scenario's {name}", getattr(self, name), 0, 2**31 - 1, MatchError)
+        if not (isinstance(self.wad, str) and isinstance(self.map, str)):
+            raise MatchError("The scenario's wad and map must be names.")
 
     @classmethod
     def of(cls, game: vizdoom.DoomGame) -> Self | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import vizdoom
 
+from hearing_plugin.live.errors import MatchError
 from hearing_plugin.live.pacing import Pacer
 from hearing_plugin.live.scenario import wad_name
 
@@ -47,6 +48,17 @@ class Result(NamedTuple):
     ending: str
 
 
+def server_state(game: vizdoom.DoomGame) -> vizdoom.ServerState:
+    """Return who is playing."""
+    try:
+        return game.get_server_state()
+    except (UnicodeDecodeError, RuntimeError) as error:
+        raise MatchError(
+            "A player's name is not UTF-8, and ViZDoom then reports no players at all.\n"
+            "Have that player, or that bot, take another name."
+        ) from error
+
+
 class Scorer:
     """Adds up what changes from one look at the game to the next."""
 
@@ -65,7 +77,7 @@ class Scorer:
         self._reward += self._map_reward
         self._map_reward, self._map_tic = 0.0, 0
         self._map_deaths = self._death_count()
-        self._map_frags = list(self._game.get_server_state().players_frags)
+        self._map_frags = list(server_state(self._game).players_frags)
         self.update()
 
     @property
@@ -90,7 +102,7 @@ class Scorer:
         self._map_reward = self._game.get_total_reward()
         if not self._game.is_multiplayer_game():
             return
-        server = self._game.get_server_state()
+        server = server_state(self._game)
         present, names, frags = server.players_in_game, server.players_names, server.players_frags
         for player in filter(present.__getitem__, range(len(present))):
             self._names[player] = names[player]

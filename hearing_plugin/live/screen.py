@@ -6,7 +6,7 @@ import numpy as np
 import vizdoom
 from numpy.typing import NDArray
 
-from hearing_plugin.live.process import find_engine
+from hearing_plugin.engine.process import find_engine
 
 RENDER_FLAGS = {
     "hud": "set_render_hud",

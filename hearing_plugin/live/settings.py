@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
+from hearing_plugin.checks import check_range
 from hearing_plugin.live.errors import MatchError
 
 TICS_PER_MINUTE = 35 * 60
@@ -54,11 +55,11 @@ class Match:
 
     def check(self) -> None:
         """Raise `MatchError` for terms that make no sense."""
-        ranges = {
+        ranges: dict[str, tuple[float, float]] = {
             "host": (1, MAX_PLAYERS),
             "port": (1, 65_535),
             "bots": (0, MAX_PLAYERS - (self.host or 1)),
-            "minutes": (0.001, 1_000_000),
+            "minutes": (0.001, 1e6),
             "frag_limit": (1, 1_000_000),
             "episodes": (1, 1_000_000_000),
             "lag": (0, 35),
@@ -66,9 +67,8 @@ class Match:
             "wait": (1, 1_000_000),
         }
         for name, (least, most) in ranges.items():
-            if (value := getattr(self, name)) is not None and not least <= value <= most:
-                option = name.replace("_", "-")
-                raise MatchError(f"--{option} must be from {least} to {most}, not {value}.")
+            if (value := getattr(self, name)) is not None:
+                check_range(f"--{name.replace('_', '-')}", value, least, most, MatchError)
         if self.join is not None and (self.host or self.bots or self.map):
             raise MatchError("--host, --bots and --map are for the host. Leave them out to --join.")
         if not (self.name.isprintable() and 0 < len(self.name.encode()) <= MAX_NAME_LENGTH):
@@ -77,7 +77,8 @@ class Match:
     @property
     def address(self) -> str:
         """The host to join, as HOST:PORT."""
-        return self.join if self.join and ":" in self.join else f"{self.join}:{self.port}"
+        host, _, port = (self.join or "").strip().partition(":")
+        return f"{host}:{port or self.port}"
 
     @property
     def tic_limit(self) -> float:

@@ -3,16 +3,16 @@
 import contextlib
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from numbers import Real
 from typing import Any
 
+from hearing_plugin.checks import check_choice, check_range
 from hearing_plugin.errors import HearingError
 from hearing_plugin.sources.sounds import Sound
 from hearing_plugin.sources.triggers import TRIGGERS
 
 MAP_EDGE = 32_768  # The engine's coordinates end here.
 MAX_EMITTERS = 1024
-RANGES = {"gain": (0, 1000), "pitch": (0.0625, 16)}
+RANGES = {"gain": (0.0, 1000.0), "pitch": (0.0625, 16.0)}
 
 
 @dataclass(eq=False)
@@ -51,16 +51,13 @@ class Emitter:
             raise HearingError('Give an emitter either at=(x, y), or an actor such as "DoomImp".')
         if not isinstance(self.actor, str | None):
             raise HearingError(f'Give one class of actor, such as "DoomImp", not {self.actor!r}.')
-        if not (isinstance(self.trigger, str) and self.trigger in TRIGGERS):
-            raise HearingError(f"Give a trigger among {', '.join(TRIGGERS)}, not {self.trigger!r}.")
+        check_choice("trigger", self.trigger, TRIGGERS)
         if self.actor is None and self.trigger != "loop":
             raise HearingError(f"The trigger {self.trigger} needs an actor, in place of at=.")
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in RANGES:
-            least, most = RANGES[name]
-            if not (isinstance(value, Real) and least <= float(value) <= most):
-                raise HearingError(f"Give an emitter a {name} from {least} to {most}, not {value}.")
+            check_range(name, value, *RANGES[name])
         elif name == "at" and vars(self).get("at", value) is not None:
             value = _as_place(value)
         elif name in vars(self) or name not in self.__dataclass_fields__:
@@ -70,7 +67,7 @@ class Emitter:
 
 def _as_place(at: Any) -> tuple[float, ...]:
     place: tuple[float, ...] = ()
-    with contextlib.suppress(TypeError, ValueError):
+    with contextlib.suppress(TypeError, ValueError, OverflowError):
         place = tuple(map(float, at))
     if len(place) not in (2, 3) or isinstance(at, str):
         raise HearingError(f"Give an emitter's place as at=(x, y) or (x, y, height), not {at!r}.")
@@ -84,6 +81,5 @@ def as_emitters(emitters: Iterable[Emitter]) -> tuple[Emitter, ...]:
     given = tuple(emitters) if isinstance(emitters, Iterable) else None
     if given is None or not all(isinstance(emitter, Emitter) for emitter in given):
         raise HearingError('Give a list of emitters, such as [Emitter("beacon", at=(0, 64))].')
-    if len(given) > MAX_EMITTERS:
-        raise HearingError(f"Give at most {MAX_EMITTERS} emitters, not {len(given)}.")
+    check_range("The number of emitters", len(given), 0, MAX_EMITTERS)
     return given

@@ -12,7 +12,7 @@ import vizdoom
 from hearing_plugin.acoustics.clips import Clip, prepare_clip
 from hearing_plugin.errors import HearingError
 from hearing_plugin.sources import built_in
-from hearing_plugin.sources.sounds import Sound, check_samples, decode, load_sound
+from hearing_plugin.sources.sounds import Sound, check_samples, decode, is_file, load_sound
 from hearing_plugin.wads.actors import actor_classes
 from hearing_plugin.wads.loaded import Lumps
 from hearing_plugin.wads.sounds import WadSounds, unpack_dmx
@@ -33,7 +33,7 @@ class Library:
         is_a_name = isinstance(sound, str) and not Path(sound).suffix
         if is_a_name and (clip := self.game_clip(str(sound))) is not None:
             return clip
-        if isinstance(sound, str | os.PathLike) and not Path(sound).is_file():
+        if isinstance(sound, str | os.PathLike) and not is_file(sound):
             raise HearingError(
                 f"There is no sound file at {sound}, and no such sound in the game's WADs.\n"
                 "Give a file, a (samples, rate) pair, a game's sound such as weapons/pistol, or a "
@@ -51,7 +51,7 @@ class Library:
         """Refuse a class of actor that the game does not have, which would be silent for ever."""
         known = self._wads.actors
         if name.lower() not in known and name.lower().removeprefix("dead") not in known:
-            alike = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0)
+            alike = difflib.get_close_matches(name.lower()[:99], list(known)[:9999], 1, cutoff=0)
             raise HearingError(
                 f"The game's WADs define no actor called {name}.\n"
                 f"Give a name from state.objects, such as {known[alike[0]]}."
@@ -87,7 +87,7 @@ class _Wads:
 
     @functools.cached_property
     def actors(self) -> dict[str, str]:
-        return {name.lower(): name for name in actor_classes(self._lumps)}
+        return {name.lower(): name for name in sorted(actor_classes(self._lumps))}
 
 
 def _settings_of(game: vizdoom.DoomGame) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """Sound files and arrays as users have them, checked and mixed to one channel."""
 
-import math
 import os
 from collections.abc import Hashable
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 import soundfile
 from numpy.typing import ArrayLike, NDArray
 
+from hearing_plugin.checks import check_range
 from hearing_plugin.errors import HearingError
 
 Sound = str | os.PathLike[str] | tuple[ArrayLike, float]
@@ -18,6 +18,8 @@ Mono = tuple[NDArray[np.float32], float]
 
 MAX_SECONDS = 600
 MAX_CHANNELS = 8
+MAX_SAMPLES = 2**27  # In all channels: ten minutes of stereo at 96 kHz.
+MAX_RATE = 1e6
 MAX_PEAK = 2**31  # Floats are meant to lie within 1, but some hold the values of integers.
 _UNKNOWN_LENGTH = 2**63 - 1  # Of a FLAC file that was written to a pipe.
 
@@ -33,7 +35,7 @@ def load_sound(sound: Sound) -> Mono:
             return decode(stream, str(sound))
     match sound:
         case (samples, int() | float() | np.number() as rate):
-            return check_samples(_as_array(samples), float(rate), "The sound")
+            return check_samples(_as_array(samples), rate, "The sound")
     raise HearingError("Give a sound as a file, a name, or a (samples, rate) pair in that order.")
 
 
@@ -43,10 +45,15 @@ def fingerprint(sound: Sound) -> Hashable:
         case (samples, rate):
             array = _as_array(samples)
             return hash(array.tobytes()), array.shape, array.dtype, str(rate)
-        case str() | os.PathLike() if Path(sound).is_file():
+        case str() | os.PathLike() if is_file(sound):
             status = Path(sound).stat()
             return os.fspath(sound), status.st_ino, status.st_size, status.st_mtime_ns
     return sound if isinstance(sound, str) else id(sound)
+
+
+def is_file(sound: str | os.PathLike[str]) -> bool:
+    """`Path.is_file` would raise for a name that is too long to be one."""
+    return os.path.isfile(sound)  # noqa: PTH113
 
 
 def _as_array(samples: ArrayLike) -> NDArray[Any]:
@@ -62,7 +69,7 @@ def decode(stream: BinaryIO, name: str) -> Mono:
         with soundfile.SoundFile(stream) as file:
             if file.frames == _UNKNOWN_LENGTH:
                 raise HearingError(f"{name} does not state its length. Save it again, to a file.")
-            _check_duration(file.frames / file.samplerate, name)
+            _check_size(file.frames, file.channels, file.samplerate, name)
             return check_samples(file.read(dtype="float32"), file.samplerate, name)
     except soundfile.LibsndfileError as error:
         raise HearingError(
@@ -73,8 +80,6 @@ def decode(stream: BinaryIO, name: str) -> Mono:
 
 def check_samples(samples: NDArray[Any], rate: float, name: str) -> Mono:
     """Return samples of any usual type and shape. `name` is for the error."""
-    if not 0 < rate < math.inf:
-        raise HearingError(f"{name} has a rate of {rate}. Give its samples per second.")
     if samples.size == 0:
         raise HearingError(f"{name} has no samples. Give a sound with some.")
     if samples.ndim not in (1, 2) or samples.size > MAX_CHANNELS * len(samples):
@@ -82,7 +87,7 @@ def check_samples(samples: NDArray[Any], rate: float, name: str) -> Mono:
             f"{name} has the shape {samples.shape}. "
             f"Give (samples,), or (samples, channels) with at most {MAX_CHANNELS} channels."
         )
-    _check_duration(len(samples) / rate, name)
+    _check_size(len(samples), samples.size // len(samples), rate, name)
     if samples.dtype.kind in "iu" and samples.itemsize <= 4:
         half_range = 2.0 ** (8 * samples.itemsize - 1)
         samples = samples / half_range - (samples.dtype.kind == "u")
@@ -93,8 +98,10 @@ def check_samples(samples: NDArray[Any], rate: float, name: str) -> Mono:
     return samples.reshape(len(samples), -1).mean(axis=1, dtype=np.float32), float(rate)
 
 
-def _check_duration(seconds: float, name: str) -> None:
-    if seconds > MAX_SECONDS:
+def _check_size(frames: int, channels: int, rate: float, name: str) -> None:
+    check_range(f"{name}: its rate in Hz", rate, 1.0, MAX_RATE)
+    if (seconds := frames / rate) > MAX_SECONDS:
         raise HearingError(
             f"{name} lasts {seconds:.0f} s, and the limit is {MAX_SECONDS} s. Cut a loop from it."
         )
+    check_range(f"{name}: its number of samples", frames * channels, 0, MAX_SAMPLES)

@@ -8,7 +8,7 @@ from typing import Any, get_args
 import numpy as np
 import vizdoom
 
-from hearing_plugin.errors import HearingError
+from hearing_plugin.checks import check_choice, check_range
 from hearing_plugin.tasks import Cue, Goal, speech
 from hearing_plugin.tasks.pillar import MARGIN, Maze, PillarEnv
 from hearing_plugin.tasks.udmf import Room
@@ -38,11 +38,9 @@ class FiveRoomsEnv(PillarEnv):
         cue_chance: float = 1.0,
         **options: Any,
     ) -> None:
-        for name, given, choices in ("goal", goal, get_args(Goal)), ("cue", cue, get_args(Cue)):
-            if given not in choices:
-                raise HearingError(f"Give a {name} among {', '.join(choices)}, not {given!r}.")
-        if not 0 <= cue_chance <= 1:
-            raise HearingError(f"Give the cue a chance from 0 to 1, not {cue_chance}.")
+        check_choice("goal", goal, get_args(Goal))
+        check_choice("cue", cue, get_args(Cue))
+        check_range("cue_chance", cue_chance, 0.0, 1.0)
         super().__init__(**options)
         self.goal, self.cue, self.cue_chance = goal, cue, cue_chance
         if cue != "binaural":

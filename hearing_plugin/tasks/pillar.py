@@ -9,8 +9,9 @@ import numpy as np
 import vizdoom
 from gymnasium import spaces
 
+from hearing_plugin.checks import check_choice, check_range
 from hearing_plugin.errors import HearingError
-from hearing_plugin.hearing import Hearing
+from hearing_plugin.hearing import MAX_TICS, Hearing
 from hearing_plugin.sources.emitter import Emitter
 from hearing_plugin.tasks.engine import Engine
 from hearing_plugin.tasks.udmf import PLAYER_START, Room, Thing, map_wad, walls_of
@@ -65,10 +66,9 @@ class PillarEnv(gymnasium.Env[Observation, np.int64], abc.ABC):
         walls: bool = True,
         render_mode: str | None = None,
     ) -> None:
-        if split not in SPLITS:
-            raise HearingError(f"Give the split 'train' or 'test', not {split!r}.")
-        if min(frame_skip, time_limit) < 1:
-            raise HearingError("Give a frame skip and a time limit of at least 1 tic.")
+        check_choice("split", split, SPLITS)
+        check_range("frame_skip", frame_skip, 1, MAX_TICS)
+        check_range("time_limit", time_limit, 1, 2**31 - 1)
         self.split, self.frame_skip, self.time_limit = split, frame_skip, time_limit
         self.mute, self.walls, self.render_mode = mute, walls, render_mode
         self.metadata = {**self.metadata, "render_fps": vizdoom.DEFAULT_TICRATE / frame_skip}
@@ -102,6 +102,7 @@ class PillarEnv(gymnasium.Env[Observation, np.int64], abc.ABC):
         super().reset(seed=seed)
         drawn = 2 * int(self.np_random.integers(2**31)) + SPLITS.index(self.split)
         self._maze_seed = (options or {}).get("maze_seed", drawn)
+        check_range("maze_seed", self._maze_seed, 0, 2**128)
         self.maze = maze = self._draw(self._maze_seed)
         things = Thing(PLAYER_START, *maze.start, maze.facing), Thing(GOAL, *maze.goal)
         self.game.set_seed(self._maze_seed % 2**32)
@@ -113,6 +114,8 @@ class PillarEnv(gymnasium.Env[Observation, np.int64], abc.ABC):
 
     def step(self, action: np.int64) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Hold one button for a step."""
+        if not self.game.is_running():
+            raise HearingError("The task has not begun. Call reset() before step().")
         if not 0 <= action < len(self.presses):
             raise HearingError(f"Give an action from 0 to {len(self.presses) - 1}, not {action}.")
         tics = min(self.frame_skip, self.time_limit - self._tics)

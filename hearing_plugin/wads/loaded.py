@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 import vizdoom
@@ -60,6 +61,31 @@ class Lumps:
             elif any(kind in match[1] for kind in kinds):
                 chosen.append(entry._replace(path=match[2]))
         return plain + chosen
+
+
+class Scripts:
+    """Reads the lumps of one kind of text, up to a limit: they can include each other."""
+
+    def __init__(self, lumps: Lumps, kind: str, most_bytes: int) -> None:
+        self._lumps, self._kind, self._most_bytes = lumps, kind, most_bytes
+        self._bytes = 0
+
+    def __iter__(self) -> Iterator[bytes]:
+        return map(self._read, self._lumps.all_called(self._kind))
+
+    def include(self, name: str) -> bytes:
+        """Return the text of a lump that another names, or none if it is absent."""
+        entry = self._lumps.get(name)
+        return self._read(entry) if entry else b""
+
+    def _read(self, entry: Entry) -> bytes:
+        self._bytes += entry.size
+        if self._bytes > self._most_bytes:
+            raise HearingError(
+                f"The game's {self._kind.upper()} lumps hold over {self._most_bytes >> 20} MB, "
+                f"with {entry.path}. Leave that file out."
+            )
+        return entry.read()
 
 
 def _names(entry: Entry) -> tuple[str, ...]:

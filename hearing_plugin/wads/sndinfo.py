@@ -9,7 +9,7 @@ _WORD = re.compile(r'"([^"]*)"|([{}]|[^\s{}]+)')
 _NUMBER = re.compile(r"[\d.]+")
 _LENGTHS = {"$alias": 3, "$volume": 3, "$limit": 3, "$include": 2, "$playersound": 5, "$random": 0}
 _GENDERS = {"male": 0, "female": 1}
-_MAX_DEPTH = 16  # Of names that stand for names.
+_MAX_DEPTH = 16  # Of names that stand for names, and of lumps that include lumps.
 
 
 class SoundNames:
@@ -32,14 +32,14 @@ class SoundNames:
         self._links: dict[str, str] = {}
         self._included: set[str] = set()
 
-    def read(self, text: bytes) -> None:
+    def read(self, text: bytes, depth: int = 0) -> None:
         """Take in one lump."""
         is_for_us = True
         for words in _statements(text):
             if words[0].startswith(("$if", "$endif")):
                 is_for_us = words[0] in ("$endif", f"$if{self._family}")
             elif is_for_us:
-                self._obey(words)
+                self._obey(words, depth)
 
     def lump_for(self, name: str) -> str | None:
         """Return a sound's lump. Of several that are picked at random, it is the first."""
@@ -49,7 +49,7 @@ class SoundNames:
             name = self._links[name]
         return self._lumps.get(name)
 
-    def _obey(self, words: list[str]) -> None:
+    def _obey(self, words: list[str], depth: int) -> None:
         match words:
             case ["$alias", name, other] | ["$random", name, "{", other, *_]:
                 self._links[name] = other
@@ -59,9 +59,9 @@ class SoundNames:
             case ["$volume", name, volume]:
                 with contextlib.suppress(ValueError):
                     self.volumes[name] = max(0.0, min(1.0, float(volume)))
-            case ["$include", name] if name not in self._included:
+            case ["$include", name] if name not in self._included and depth < _MAX_DEPTH:
                 self._included.add(name)
-                self.read(self._include(name))
+                self.read(self._include(name), depth + 1)
             case [name, lump] if not name.startswith("$"):
                 self._define(name, lump)
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hearing_plugin.wads.loaded import Lumps
+from hearing_plugin.wads.loaded import Lumps, Scripts
 from hearing_plugin.wads.sndinfo import SoundNames
+
+MAX_SNDINFO_BYTES = 2**22
 
 _DMX_HEADER = struct.Struct("<HHI")  # The number 3, the sample rate, and the count of samples.
 _DMX_USUAL_RATE = 11_025
@@ -25,19 +27,17 @@ class WadSounds:
 
     def __init__(self, lumps: Lumps) -> None:
         self._lumps = lumps
-        self._names = SoundNames(lumps.family, self._read)
-        for entry in lumps.all_called("sndinfo"):
-            self._names.read(entry.read())
+        scripts = Scripts(lumps, "sndinfo", MAX_SNDINFO_BYTES)
+        self._names = SoundNames(lumps.family, scripts.include)
+        for text in scripts:
+            self._names.read(text)
 
     def find(self, name: str) -> SoundLump | None:
         """Return the sound with this name, such as "weapons/pistol" or its lump's, "DSPISTOL"."""
         name = name.lower()
-        data = self._read(self._names.lump_for(name) or name)
+        entry = self._lumps.get(self._names.lump_for(name) or name)
+        data = entry.read() if entry else b""
         return SoundLump(data, self._names.volumes.get(name, 1.0)) if data else None
-
-    def _read(self, lump: str) -> bytes:
-        entry = self._lumps.get(lump)
-        return entry.read() if entry else b""
 
 
 def pack_dmx(samples: bytes, rate: int) -> bytes:

@@ -1,20 +1,20 @@
 """Playing a scenario, and keeping what its player hears as a WAV file or a film."""
 
 import contextlib
+import wave
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import soundfile
 import vizdoom
 from numpy.typing import NDArray
 
 from hearing_plugin.errors import HearingError
 from hearing_plugin.hearing import Hearing
-from hearing_plugin.live import rules
 from hearing_plugin.live.agents import Agent, Person, PolicyAgent, RandomAgent
+from hearing_plugin.live.files import choose_files
 from hearing_plugin.live.game_setup import GameSetup
 from hearing_plugin.live.loop import MatchInterrupted, Step, Tic
 from hearing_plugin.live.match import play
@@ -82,7 +82,7 @@ def listen(
     """Play the match. An agent that was trained on our hearing is given what is kept."""
     game = vizdoom.DoomGame()
     # The game's files come first, since the emitters may name their sounds.
-    rules.choose_files(game, match)
+    choose_files(game, match)
     match = replace(match, config=None, wad=None, map=None, game_args="")
     game.set_audio_buffer_enabled(False)
 
@@ -117,8 +117,10 @@ def listen(
 
 @contextlib.contextmanager
 def _wav(path: Path, hearing: Hearing) -> Iterator[Keep]:
-    with replacing(path) as draft, soundfile.SoundFile(draft, "w", hearing.sample_rate, 2) as file:
-        yield lambda tic, audio: file.write(audio)
+    # libsndfile would report a full disk as a failed assertion.
+    with replacing(path) as draft, wave.open(str(draft), "wb") as file:
+        file.setparams((2, 2, hearing.sample_rate, 0, "NONE", ""))
+        yield lambda tic, audio: file.writeframesraw(audio.tobytes())
 
 
 @contextlib.contextmanager

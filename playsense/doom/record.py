@@ -3,15 +3,19 @@
 from collections.abc import Callable
 from dataclasses import asdict, replace
 
+from hearing_plugin import openal
+from hearing_plugin.errors import HiddenPositionsError
 from hearing_plugin.live.agents import Agent, Person
+from hearing_plugin.live.files import choose_files
 from hearing_plugin.live.loop import Step
 from hearing_plugin.live.match import play
-from hearing_plugin.live.rules import choose_files, new_game
+from hearing_plugin.live.rules import new_game
 from hearing_plugin.live.scenario import Scenario
 from hearing_plugin.live.score import Result
 from hearing_plugin.live.settings import Match
 from playsense.doom.recording import Recorder
 from playsense.doom.teacher import DUEL, OWN_HEARING, Teacher
+from playsense.errors import UsageError
 
 BOTS = 7
 TEACHER = replace(DUEL, hearing=OWN_HEARING)
@@ -40,7 +44,7 @@ def record(
     else:
         agent, hearing = Person(replace(PERSON, resolution=f"RES_{resolution.upper()}")), None
         game.set_sound_enabled(True)
-        game.add_game_args("+snd_efx 0")  # With its effects on, OpenAL Soft 1.19 aborts the engine.
+        openal.switch_effects_off(game)
 
     def keep(step: Step) -> None:
         if recorder.setup is None:  # Only a running game knows its scenario.
@@ -48,4 +52,10 @@ def record(
         recorder.add(step)
         on_step(step)
 
-    return play(agent, game, hearing=hearing, on_step=keep, **asdict(match))
+    try:
+        return play(agent, game, hearing=hearing, on_step=keep, **asdict(match))
+    except HiddenPositionsError as error:
+        raise UsageError(
+            "This game has +viz_nocheat, which hides the positions that a recording needs.\n"
+            "Remove +viz_nocheat from the host, or from --game-args."
+        ) from error

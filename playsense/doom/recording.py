@@ -5,11 +5,10 @@ import os
 import secrets
 import time
 import zipfile
-import zlib
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, BinaryIO, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +21,8 @@ from playsense.errors import UsageError
 FORMAT_VERSION = 1
 FILE_BYTES = 2**28  # A longer life goes on in the next file, which keeps memory flat.
 MAX_FILE_BYTES = 4 * FILE_BYTES
+
+_PACKINGS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED  # Others cannot be unpacked bit by bit.
 
 
 class Recording(NamedTuple):
@@ -97,43 +98,73 @@ def _write(path: Path, setup: GameSetup, player: str, life: list[Step]) -> None:
 
 def find_recordings(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
     """Return the files that these files and folders stand for."""
-    files = []
+    files: dict[Path, Path] = {}
     for path in map(Path, paths):
-        found = sorted(path.rglob("*.npz")) if path.is_dir() else [path] * path.exists()
-        found = [file for file in found if not file.parent.name.startswith(".draft-")]
+        found = _recordings_in(path) if path.is_dir() else [path] * path.exists()
         if not found:
             raise UsageError(f"There is no recording at {path}. Make one: playsense doom record")
-        files += found
-    return files
+        files |= {file.resolve(): file for file in found}
+    return list(files.values())
+
+
+def _recordings_in(folder: Path) -> list[Path]:
+    """Hidden files are passed over: our own drafts, and those that macOS leaves beside a copy."""
+    return sorted(
+        file
+        for file in folder.rglob("*.[nN][pP][zZ]")
+        if file.is_file() and not any(part[0] == "." for part in file.relative_to(folder).parts)
+    )
 
 
 def read_recording(path: Path) -> Recording:
     """Return a file's contents, checked."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
-                raise ValueError("it is larger than any that the recorder writes")
-        with np.load(path) as file:
-            about = json.loads(file["about"].item())
-            if about["format_version"] <= FORMAT_VERSION:
-                return _parse(about, file)
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise UsageError(
-            f"{path} is damaged, or is not a Doom recording: {error}\n"
-            "Leave it out, and give files from: playsense doom record"
-        ) from error
-    raise UsageError(f"{path} is from a newer playsense. Upgrade to read it.")
+    with path.open("rb") as stream:
+        try:
+            return _parse(path, stream)
+        except UsageError:
+            raise
+        except Exception as error:  # zipfile and NumPy have a dozen kinds of error for a bad file.
+            raise UsageError(
+                f"{path} is damaged, or is not a Doom recording: {error}\n"
+                "Leave it out, and give files from: playsense doom record"
+            ) from error
 
 
-def _parse(about: dict[str, Any], file: np.lib.npyio.NpzFile) -> Recording:
-    setup, tics, buttons = GameSetup.parse(about["setup"]), file["tics"], file["buttons"]
-    observations = {name: file[name] for name in setup.inputs()}
-    for name, spec in setup.inputs().items():
-        if (observations[name].shape, observations[name].dtype) != (
-            (len(tics), *spec.shape),
-            spec.dtype,
-        ):
-            raise ValueError(f"its {name} is not as its set-up says")
-    if tics.min() < 1 or buttons.shape != (tics.sum(), len(setup.buttons)):
+def _parse(path: Path, stream: BinaryIO) -> Recording:
+    with zipfile.ZipFile(stream) as archive:
+        members = archive.infolist()
+        if sum(member.file_size for member in members) > MAX_FILE_BYTES:
+            raise ValueError(f"it unpacks to over {MAX_FILE_BYTES >> 20} MB")
+        if any(member.compress_type not in _PACKINGS for member in members):
+            raise ValueError("it is not packed as NumPy packs")
+
+        def read(name: str) -> NDArray[Any]:
+            with archive.open(f"{name}.npy") as member:
+                array: NDArray[Any] = np.lib.format.read_array(member)
+            return array
+
+        about = json.loads(read("about").item())
+        if about["format_version"] > FORMAT_VERSION:
+            raise UsageError(f"{path} is from a newer playsense. Upgrade to read it.")
+        setup = GameSetup.parse(about["setup"])
+        observations = {name: read(name) for name in setup.inputs()}
+        recording = Recording(setup, about["player"], observations, read("tics"), read("buttons"))
+    _check(recording)
+    return recording
+
+
+def _check(recording: Recording) -> None:
+    setup, player, observations, tics, buttons = recording
+    if not isinstance(player, str):
+        raise ValueError("it names no player")
+    if tics.dtype.kind != "i" or tics.ndim != 1 or not 1 <= tics.min() <= tics.max() < 2**31:
+        raise ValueError("its steps have no proper lengths")
+    if buttons.dtype.kind not in "fiub" or buttons.shape != (tics.sum(), len(setup.buttons)):
         raise ValueError("its buttons do not match its steps")
-    return Recording(setup, about["player"], observations, tics, buttons)
+    for name, spec in setup.inputs().items():
+        array = observations[name]
+        if array.shape != (len(tics), *spec.shape) or array.dtype != spec.dtype:
+            raise ValueError(f"its {name} is not as its set-up says")
+    for name, array in {**observations, "buttons": buttons}.items():
+        if array.dtype.kind == "f" and not np.isfinite(array).all():
+            raise ValueError(f"its {name} holds NaN or infinity")

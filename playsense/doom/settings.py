@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import gymnasium
 
@@ -10,6 +10,11 @@ from hearing_plugin import TASKS
 from hearing_plugin.tasks import Cue, Goal
 from playsense.errors import UsageError
 from playsense.imitation.settings import ImitationSettings
+
+if TYPE_CHECKING:
+    TaskName = str
+else:
+    TaskName = Literal[tuple(TASKS)]
 
 DUEL_LEARNER = ImitationSettings(updates=12_000, memory_units=64, window=8)
 RECORDING_LEARNER = ImitationSettings(updates=3_000)
@@ -21,7 +26,7 @@ _OWN_OPTIONS = {"maze": ("size",), "five-rooms": ("goal", "cue", "cue_chance")}
 class TaskSettings:
     """The task."""
 
-    task: Literal["maze", "five-rooms"] = "maze"
+    task: TaskName = "maze"
     """What to play."""
     size: int = 4
     """Rooms along each side of a maze."""
@@ -42,7 +47,7 @@ class TaskSettings:
 
     def make(self, split: str, **options: Any) -> gymnasium.Env[Any, Any]:
         """Return the environment, with the maps of the split "train" or "test"."""
-        own = {name: getattr(self, name) for name in _OWN_OPTIONS[self.task]}
+        own = {name: getattr(self, name) for name in _OWN_OPTIONS.get(self.task, ())}
         for task, names in _OWN_OPTIONS.items():
             for name in names:
                 if name not in own and getattr(self, name) != getattr(TaskSettings, name):

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from hearing_plugin.live.game_setup import GameSetup
 from onnx_policy.exporter import export
 from playsense.doom.controls import Controls
+from playsense.errors import UsageError
 from playsense.imitation import senses
 from playsense.imitation.heads import Head
 from playsense.imitation.lessons import Episode
@@ -70,6 +71,8 @@ class Student(nn.Module):
 
 
 def _senses(setup: GameSetup, knows_last_action: bool) -> dict[str, senses.Sense]:
+    if setup.frame_stack > 1 or setup.screen_format in ("CRCGCB", "CBCGCR"):
+        raise UsageError("Imitation takes single frames, with their colours last. Record them so.")
     height, width, _ = shape = setup.inputs()["screen"].shape
     top, bottom = (round(height * share) for share in _BAND)
     rows = slice(top, bottom, max(1, (bottom - top) // _ROWS))

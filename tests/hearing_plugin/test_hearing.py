@@ -223,13 +223,16 @@ def test_calls_in_the_wrong_order_say_so(new_game):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"sample_rate": 48000}, "sample rate"),
-        ({"emitters": ON_THE_LEFT * 1025}, "at most 1024"),
+        ({"sample_rate": 48000}, "sample_rate must be one of"),
+        ({"emitters": ON_THE_LEFT * 1025}, "emitters must be from 0 to 1024"),
         ({"emitters": [Emitter("absent.wav", at=(0, 0))]}, "absent.wav"),
         ({"emitters": ON_THE_LEFT[0]}, "list of emitters"),
         ({"emitters": ["beacon"]}, "list of emitters"),
         ({"walls": [(0, 0, 1, 1), (0, 0)]}, "x1, y1, x2, y2"),
         ({"walls": [(0, 0, 1)]}, "x1, y1, x2, y2"),
+        ({"walls": [(0, 0, 1, 10**400)]}, "x1, y1, x2, y2"),
+        ({"walls": np.zeros((65_537, 4))}, "walls must be from 0 to 65536"),
+        ({"reverb": np.ones(2)}, "reverb must be one of"),
     ],
 )
 def test_bad_settings_are_refused_before_the_game_starts(new_game, options, message):

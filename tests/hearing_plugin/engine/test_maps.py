@@ -1,13 +1,15 @@
 """Maps of every kind, live and static."""
 
 import struct
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 import vizdoom
 
-from hearing_plugin import Emitter, Hearing
+from hearing_plugin import Emitter, Hearing, HearingError
+from hearing_plugin.engine.sectors import SharedSectors
 from hearing_plugin.tasks.udmf import PLAYER_START, Room, Thing, map_wad
 from hearing_plugin.wads.archives import pack_wad
 
@@ -52,7 +54,6 @@ def test_sound_bends_round_a_corner_in_each_map_format(new_game, wad, static_geo
     hearing = Hearing(game, [Emitter("noise", at=(400, 300))], static_geometry=static_geometry)
     game.init()
     np.testing.assert_allclose(paths(hearing)[0], [(400, 300), (128, 256), (0, 0)], atol=0.1)
-    assert game.is_sectors_info_enabled() != static_geometry
 
 
 def test_static_geometry_follows_the_map_in_play_however_it_was_chosen(new_game):
@@ -91,6 +92,7 @@ def test_a_slope_is_not_taken_for_a_shut_door(new_game, ceiling):
     near = Room([(-128, -128), (-128, 128), (1000, 128), (1000, -128)])
     far = Room([(1000, -128), (1000, 128), (1200, 128), (1200, -128)], floor=1)
     game = new_game([near, far], tilt)
+    game.set_sectors_info_enabled(True)
     hearing = Hearing(game, [Emitter("noise", at=(1024, 0))])
     game.init()
     paths(hearing)
@@ -121,3 +123,39 @@ def test_a_freedoom_map_is_heard(new_game, hear, name):
     game.init()
     assert hear(hearing, 40, [1, 1], skip=4).std() > 1
     assert max(len(source.path) for source in hearing.sources()) > 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows the engine's memory")
+def test_the_engines_memory_gives_the_sound_that_states_do_and_spares_them(
+    new_game, hear, monkeypatch
+):
+    def play():
+        game = new_game()
+        game.set_doom_scenario_path("")
+        hearing = Hearing(game, ALONG_A_LINE)
+        game.init()
+        audio = [hear(hearing, 8, skip=4)]
+        shut = hearing.walls()[1].tolist()
+        for tag in range(1, 6):
+            game.send_game_command(f"special Door_Open {tag} 16")
+        audio.append(hear(hearing, 16, skip=4))
+        assert hearing.walls()[1].tolist() != shut
+        game.set_doom_map("map02")
+        audio.append(hear(hearing, 8, skip=4))
+        return np.concatenate(audio), game.get_state().sectors
+
+    from_memory, spared = play()
+    monkeypatch.setattr(SharedSectors, "open", lambda game: None)
+    from_states, copied = play()
+    np.testing.assert_array_equal(from_memory, from_states)
+    assert spared is None
+    assert copied
+
+
+def test_a_maps_name_is_never_a_command_to_the_second_engine(new_game):
+    game = new_game(edit=lambda wad: wad.replace(b"MAP01\0\0\0", b"A;QUIT\0\0"))
+    hearing = Hearing(game, ALONG_A_LINE, static_geometry=True)
+    game.init()
+    game.set_doom_map('"a;quit"')
+    with pytest.raises(HearingError, match="cannot be asked for the map"):
+        hearing.listen()

@@ -15,7 +15,8 @@ import pytest
 import vizdoom
 
 from hearing_plugin import HearingError, openal, play
-from hearing_plugin.live import launch, process
+from hearing_plugin.engine import process
+from hearing_plugin.live import launch
 from hearing_plugin.live.agents import PolicyAgent
 from hearing_plugin.live.hearing_setup import HearingSetup
 from onnx_policy import Policy

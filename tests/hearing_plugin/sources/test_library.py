@@ -67,7 +67,9 @@ def test_built_in_sounds_are_loud_and_in_range(name):
         ((np.zeros((2, 100)), 8000), r"\(samples, channels\)"),
         (([0.0, np.nan], 8000), "NaN"),
         (([0, 1], 8000), "int64"),
-        (([0.0], 0), "rate of 0"),
+        (([0.0], 0), "rate in Hz must be from 1"),
+        (([0.0], 10**400), "rate in Hz"),
+        ("a" * 300 + ".wav", "no sound file"),
         ((np.zeros(601), 1), "limit is 600 s"),
     ],
 )
