@@ -1,9 +1,8 @@
 """Training the duel agent, by DAgger from the scripted teacher."""
 
-import itertools
+import contextlib
 import math
 import random
-import tempfile
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -14,15 +13,18 @@ import vizdoom
 from tqdm import tqdm
 
 from hearing_plugin import openal
+from hearing_plugin.engine.workspace import Workspace
 from hearing_plugin.live.agents import Buttons, PolicyAgent
 from hearing_plugin.live.match import play
 from hearing_plugin.live.settings import TICS_PER_MINUTE
 from hearing_plugin.wrapper import Observation
 from onnx_policy import Policy
+from onnx_policy.tensors import random_batch
 from playsense.doom import hints
 from playsense.doom.student import Arrays, Student
 from playsense.doom.teacher import DUEL, Advice, Teacher
 from playsense.errors import UsageError
+from playsense.imitation.checkpoint import resumable
 from playsense.imitation.dagger import dagger
 from playsense.imitation.learner import Learner, seeded
 from playsense.imitation.lessons import Episode, Lessons
@@ -64,14 +66,18 @@ def train_duel(out: Path, steps: int, settings: ImitationSettings, mute: bool) -
         raise UsageError(
             f"The agent learns the engine's audio too, which needs OpenAL.\n{openal.REMEDY}"
         )
-    with seeded(settings), tempfile.TemporaryDirectory(prefix="playsense-") as folder:
+    with (
+        seeded(settings),
+        resumable(out, steps=steps, mute=mute) as shelf,
+        contextlib.closing(Workspace()) as workspace,
+    ):
         setup = replace(DUEL, hearing=None) if mute else DUEL
         student = Student(setup, settings, hints.heads(), knows_last_action=True)
-        school = School(student, Path(folder, "student.onnx"), steps // ROUNDS, settings.seed)
+        school = School(student, workspace.folder / "student.onnx", steps // ROUNDS, settings.seed)
         lessons = Lessons(settings.memory_units, capacity=2 * steps + 10_000)
-        dagger(Learner(student.imitator, settings), lessons, school.collect, ROUNDS)
-    training = {"imitates": "teacher", "steps": steps, "rounds": ROUNDS, **asdict(settings)}
-    student.save(out, school.latest, training)
+        dagger(Learner(student.imitator, settings, shelf), lessons, school.collect, ROUNDS)
+        training = {"imitates": "teacher", "steps": steps, "rounds": ROUNDS, **asdict(settings)}
+        student.save(out, school.latest, training)
     return len(lessons) // 2  # The other half are mirror images.
 
 
@@ -79,15 +85,13 @@ class School:
     """Holds the matches of each round. The student plays them from a file, as it will live.
 
     Attributes:
-        latest: Some observations.
+        latest: Some observations. They are random until a life has been played.
     """
-
-    latest: Arrays
 
     def __init__(self, student: Student, draft: Path, steps_a_round: int, seed: int) -> None:
         self._student, self._draft, self._steps = student, draft, max(1, steps_a_round)
-        self._random = random.Random(seed)
-        self._timetable = itertools.cycle(TIMETABLE)
+        self._seed = seed
+        self.latest: Arrays = random_batch(student.inputs, 8)
 
     def collect(self, number: int, teacher_share: float) -> Iterator[Episode]:
         """Yield each life of a round, and its mirror image."""
@@ -98,20 +102,27 @@ class School:
         minutes = self._steps * DUEL.frame_skip / TICS_PER_MINUTE
         matches = math.ceil(minutes / MATCH_MINUTES)
         label = f"round {number + 1} of {ROUNDS}"
-        for _ in tqdm(range(matches), label, unit="match", leave=False, disable=None):
-            for life in self._play(agent, teacher_share, minutes / matches):
+        chance = random.Random(f"{self._seed}/{number}")  # A resumed run skips earlier rounds.
+        for nth in tqdm(range(matches), label, unit="match", leave=False, disable=None):
+            practice = TIMETABLE[(number * matches + nth) % len(TIMETABLE)]
+            for life in self._play(practice, agent, teacher_share, minutes / matches, chance):
                 seen = {name: np.stack([o[name] for o, _ in life]) for name in self._student.inputs}
                 self.latest = seen
                 yield from hints.episodes(self._student, seen, [advice for _, advice in life])
 
     def _play(
-        self, agent: PolicyAgent | None, teacher_share: float, minutes: float
+        self,
+        practice: Practice,
+        agent: PolicyAgent | None,
+        teacher_share: float,
+        minutes: float,
+        chance: random.Random,
     ) -> list[list[tuple[Observation, Advice]]]:
-        terms: dict[str, Any] = next(self._timetable)._asdict()
+        terms: dict[str, Any] = practice._asdict()
         game = vizdoom.DoomGame()
         teacher = Teacher(game, self._student.setup, terms.pop("source"))
-        pupil = _Pupil(teacher, agent, teacher_share, self._random)
-        seed = self._random.randrange(2**31, 2**32)  # Lower ones are left for tests.
+        pupil = _Pupil(teacher, agent, teacher_share, chance)
+        seed = chance.randrange(2**31, 2**32)  # Lower ones are left for tests.
         play(
             pupil, game, hearing=teacher.hearing, lockstep=True, minutes=minutes, seed=seed, **terms
         )

@@ -10,6 +10,7 @@ from hearing_plugin.live.game_setup import GameSetup
 from playsense.doom.recording import find_recordings, read_recording
 from playsense.doom.student import Student
 from playsense.errors import UsageError
+from playsense.imitation.checkpoint import resumable
 from playsense.imitation.learner import Learner, seeded
 from playsense.imitation.lessons import Lessons
 from playsense.imitation.settings import ImitationSettings
@@ -19,7 +20,7 @@ def imitate(recordings: Iterable[Path], out: Path, settings: ImitationSettings, 
     """Learn to press what the recorded player pressed. Return how many steps there were."""
     files = find_recordings(recordings)
     first = read_recording(files[0])
-    with seeded(settings):
+    with seeded(settings), resumable(out, mute=mute) as shelf:
         student = Student(replace(first.setup, hearing=None) if mute else first.setup, settings)
         lessons = Lessons(settings.memory_units)
         for file in tqdm(files, "reading", unit="file", leave=False, disable=None):
@@ -30,9 +31,9 @@ def imitate(recordings: Iterable[Path], out: Path, settings: ImitationSettings, 
                     "Give recordings that were made in the same way."
                 )
             lessons.add(student.lesson(recording.observations, recording.mean_buttons()))
-        Learner(student.imitator, settings).study(lessons, settings.updates)
-    training = {"imitates": first.player, "steps": len(lessons), **asdict(settings)}
-    student.save(out, first.observations, training)
+        Learner(student.imitator, settings, shelf).study(lessons, settings.updates)
+        training = {"imitates": first.player, "steps": len(lessons), **asdict(settings)}
+        student.save(out, first.observations, training)
     return len(lessons)
 
 

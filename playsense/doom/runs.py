@@ -12,7 +12,7 @@ from gymnasium.wrappers import FilterObservation
 
 from hearing_plugin.tasks.episodes import Task, describe
 from onnx_policy.exporter import export
-from onnx_policy.files import replacing
+from onnx_policy.files import replacing, reserving
 from onnx_policy.half import to_fp16
 from playsense.doom.settings import TaskSettings
 from playsense.dqn.settings import CHECKPOINT, DQNSettings
@@ -35,13 +35,14 @@ def train_run(task: TaskSettings, learner: DQNSettings, folder: Path) -> Path:
         "task": asdict(task),
         "dqn": asdict(learner),
     }
-    _check_folder(folder, config)
-    with _training_env(task) as env:
-        if not (folder / CHECKPOINT).exists():
-            _write_config(folder, config)
-        train(env, learner, folder)
-        _write_config(folder, config)  # A resumed run may have gone on for more steps.
-    return export_run(folder)
+    with reserving(folder / CONFIG):  # Two trainings would overwrite each other's checkpoints.
+        _check_folder(folder, config)
+        with _training_env(task) as env:
+            if not (folder / CHECKPOINT).exists():
+                _write_config(folder, config)
+            train(env, learner, folder)
+            _write_config(folder, config)  # A resumed run may have gone on for more steps.
+        return export_run(folder)
 
 
 def export_run(folder: Path, out: Path | None = None, fp16: bool = False) -> Path:
@@ -53,7 +54,7 @@ def export_run(folder: Path, out: Path | None = None, fp16: bool = False) -> Pat
     except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError) as error:
         raise UsageError(
             f"{folder} holds no {CONFIG} of a DQN run that this playsense can read.\n"
-            "Give the --out folder of `playsense doom train`. Imitation leaves no checkpoint."
+            "Give the --out folder of `playsense doom train`. Imitation has none to export."
         ) from error
     if not (folder / CHECKPOINT).exists():
         raise UsageError(f"{folder} holds no checkpoint yet. Let the training go on for longer.")

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from playsense.errors import UsageError
+from playsense.ranges import require_fields_within
 
 CHECKPOINT = "checkpoint.safetensors"
 MAX_REPLAY = 2_000_000  # Twice the replay of Mnih et al. 2015, and over 5 GB in the maze.
@@ -69,19 +69,18 @@ class DQNSettings:
 
     def check(self) -> None:
         """Raise `UsageError` for a setting that cannot work."""
-        counts = "steps", "n_step", "batch_size", "update_every", "target_every", "replay_size"
-        for name in (*counts, "exploration_steps", "checkpoint_every"):
-            self._require(name, getattr(self, name) >= 1, "at least 1")
-        for name in ("learning_rate", "discount", "final_epsilon", "persistence", "action_gap"):
-            self._require(name, 0 <= getattr(self, name) <= 1, "from 0 to 1")
-        self._require("reward_scale", 0 < self.reward_scale < math.inf, "above 0")
-        self._require("first_value", math.isfinite(self.first_value), "a number")
-        if self.max_gradient_norm is not None:
-            self._require("max_gradient_norm", 0 < self.max_gradient_norm < math.inf, "above 0")
-        self._require("seed", 0 <= self.seed < 2**64, "from 0 to 2**64 - 1")
-        self._require("replay_size", self.replay_size > self.n_step + 1, "well above --n-step")
-        for name in ("replay_size", "batch_size"):
-            self._require(name, getattr(self, name) <= MAX_REPLAY, f"at most {MAX_REPLAY}")
+        counts = "steps", "n_step", "update_every", "target_every"
+        shares = "learning_rate", "discount", "final_epsilon", "persistence", "action_gap"
+        ranges: dict[str, tuple[float, float]] = {
+            **dict.fromkeys((*counts, "exploration_steps", "checkpoint_every"), (1, math.inf)),
+            **dict.fromkeys(shares, (0, 1)),
+            **dict.fromkeys(("reward_scale", "max_gradient_norm"), (1e-9, 10**9)),
+            "first_value": (-(10**9), 10**9),
+            "seed": (0, 2**64 - 1),
+            "batch_size": (1, MAX_REPLAY),
+            "replay_size": (self.n_step + 2, MAX_REPLAY),
+        }
+        require_fields_within(self, ranges)
 
     def epsilon(self, step: int) -> float:
         """Return the chance of a new random action at a step."""
@@ -90,8 +89,3 @@ class DQNSettings:
     def learning_rate_at(self, step: int) -> float:
         """Return the step size at a step."""
         return self.learning_rate * (1 - self.anneal * step / self.steps)
-
-    def _require(self, name: str, holds: bool, expected: str) -> None:
-        if not holds:
-            option = "--" + name.replace("_", "-")
-            raise UsageError(f"{option} must be {expected}, not {getattr(self, name)}.")

@@ -50,6 +50,7 @@ def train(env: Env, settings: DQNSettings, folder: Path) -> QNetwork:
             progress.update(state.step - progress.n)
             # Between episodes, the engine holds no state that a checkpoint would miss.
             if state.step >= min(saved_at + settings.checkpoint_every, settings.steps):
+                curves.flush()  # Or a run that is killed and resumed would have a gap in them.
                 state.save(folder / CHECKPOINT)
                 saved_at = state.step
     return state.network

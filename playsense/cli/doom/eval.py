@@ -4,10 +4,11 @@ import contextlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from playsense.cli.arguments import PolicyArgument, require_at_least, require_writable
+from playsense.cli.arguments import PolicyArgument, reserved
 from playsense.cli.command import Command, Report, table
 from playsense.doom.settings import TaskSettings
 from playsense.policies import locate
+from playsense.ranges import require_within
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,17 +28,18 @@ class Eval(Command):
     task: TaskSettings = field(default_factory=TaskSettings)
 
     def run(self) -> Report:
-        require_at_least(1, "--episodes", self.episodes)
-        require_at_least(0, "--seed", self.seed)
-        if self.video:
-            require_writable("--video", self.video, self.overwrite)
+        require_within("--episodes", self.episodes, 1)
+        require_within("--seed", self.seed, 0)
         policy = locate(self.policy)
 
         from playsense.doom.film import filming
         from playsense.doom.scores import evaluate
 
         film = self.video and filming(self.video, self.task, self.episodes)
-        with film or contextlib.nullcontext() as on_step:
+        with (
+            reserved("--video", self.video, self.overwrite),
+            film or contextlib.nullcontext() as on_step,
+        ):
             score = evaluate(policy, self.task, self.episodes, self.seed, on_step)
         rows = zip(
             ("episodes", "success", "mean tics"), (self.episodes, *score.cells()), strict=True

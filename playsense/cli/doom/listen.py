@@ -7,13 +7,14 @@ from typing import Annotated
 from tyro.conf import Positional, arg
 
 from hearing_plugin.live.settings import Match
-from playsense.cli.arguments import require_writable
+from playsense.cli.arguments import reserved
 from playsense.cli.command import Command, Report, table
 from playsense.cli.doom.play import INTERRUPTED
 from playsense.errors import UsageError
 from playsense.policies import locate
+from playsense.ranges import require_within
 
-MAX_SECONDS = 36_000  # A WAV file holds 4 GB.
+MAX_SECONDS = 21_600  # A WAV file holds 4 GB, which at 44,100 Hz is under seven hours.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +70,8 @@ class Listen(Command):
             )
         agent = choose_agent(policy, self.person, self.seed)
         emitters = list(map(parse_emitter, self.emitters))
-        with match_progress(match) as on_step:
+        sounds = [Path(str(emitter.sound)) for emitter in emitters]
+        with reserved("--out", self.out, self.overwrite, sounds), match_progress(match) as on_step:
             kept = listen(agent, match, emitters, not self.no_game_sounds, self.out, on_step)
         data = {"out": str(self.out), "seconds": round(kept.seconds, 2)}
         return Report(data, table(list(data.items())), INTERRUPTED if kept.was_interrupted else 0)
@@ -77,8 +79,6 @@ class Listen(Command):
     def _check(self) -> None:
         if self.out.suffix.lower() not in (".wav", ".mp4"):
             raise UsageError(f"Give --out a name that ends in .wav or .mp4, not {self.out}.")
-        require_writable("--out", self.out, self.overwrite)
         if self.policy and self.person:
             raise UsageError("Only one can play. Give either --policy or --person.")
-        if not 1 <= self.seconds <= MAX_SECONDS:
-            raise UsageError(f"--seconds must be from 1 to {MAX_SECONDS}, not {self.seconds}.")
+        require_within("--seconds", self.seconds, 1, MAX_SECONDS)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hearing_plugin.live.settings import TICS_PER_MINUTE, Match
-from playsense.cli.arguments import PolicyArgument, require_writable
+from playsense.cli.arguments import PolicyArgument, reserved
 from playsense.cli.command import Command, Report, table
 from playsense.policies import locate
 
@@ -31,8 +31,6 @@ class Play(Command):
 
     def run(self) -> Report:
         self.match.check()
-        if self.video:
-            require_writable("--video", self.video, self.overwrite)
         path = locate(self.policy)
 
         from hearing_plugin.live.agents import PolicyAgent
@@ -43,7 +41,11 @@ class Play(Command):
 
         agent = PolicyAgent(Policy(path, seed=self.match.seed))
         film = self.video and filming_match(self.video, agent)
-        with film or contextlib.nullcontext() as on_tic, match_progress(self.match) as on_step:
+        with (
+            reserved("--video", self.video, self.overwrite),
+            film or contextlib.nullcontext() as on_tic,
+            match_progress(self.match) as on_step,
+        ):
             return closing_table(
                 lambda: play(agent, on_step=on_step, on_tic=on_tic, **asdict(self.match))
             )

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from tyro.conf import arg
 
-from playsense.cli.arguments import require_writable
+from playsense.cli.arguments import reserved
 from playsense.cli.command import Command, Report, table
 from playsense.doom.settings import DUEL_LEARNER, RECORDING_LEARNER, TaskSettings
 from playsense.dqn.settings import DQNSettings
@@ -18,8 +18,8 @@ from playsense.errors import UsageError
 class Train(Command):
     """Train an agent, and export its policy.
 
-    By default it learns the maze by deep Q-learning, and running it again resumes. With --imitate
-    or --duel it learns by imitation, for which --seed, --mute and --updates apply.
+    By default it learns the maze by deep Q-learning. With --imitate or --duel it learns by
+    imitation, for which --seed, --mute and --updates apply. Running it again resumes.
     """
 
     imitate: Annotated[tuple[Path, ...], arg(metavar="RECORDING...")] = ()
@@ -59,8 +59,7 @@ class Train(Command):
             option, way = stray.pop().replace("_", "-"), "imitate" if self.imitate else "duel"
             raise UsageError(f"--{option} does not go with --{way}. Leave it out.")
         out = self.out or Path("runs", "duel" if self.duel else "imitation")
-        policy = out if out.suffix == ".onnx" else out / "policy.onnx"
-        require_writable("--out", policy, self.overwrite)
+        policy = out if out.suffix.lower() == ".onnx" else out / "policy.onnx"
         settings = replace(DUEL_LEARNER if self.duel else RECORDING_LEARNER, seed=self.learner.seed)
         if self.updates is not None:
             settings = replace(settings, updates=self.updates)
@@ -72,9 +71,10 @@ class Train(Command):
         from playsense.doom.imitate import imitate
 
         torch.set_num_threads(1)  # The network is too small to gain from more.
-        if self.duel:
-            return policy, train_duel(policy, self.learner.steps, settings, self.task.mute)
-        return policy, imitate(self.imitate, policy, settings, self.task.mute)
+        with reserved("--out", policy, self.overwrite):
+            if self.duel:
+                return policy, train_duel(policy, self.learner.steps, settings, self.task.mute)
+            return policy, imitate(self.imitate, policy, settings, self.task.mute)
 
 
 def _changed(settings: Any) -> list[str]:
