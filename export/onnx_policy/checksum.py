@@ -1,5 +1,6 @@
-"""Noticing damage to a network's weights, which would otherwise load and play badly."""
+"""Noticing damage to a network, which would otherwise load and play badly."""
 
+import re
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +10,9 @@ from onnx_policy.errors import PolicyError
 
 KEY = "playsense_crc32"
 
-_FIELD_HEADER_BYTES = 4  # Of a property, before its key: two tags and two short lengths.
+# The property as Protocol Buffers lay it out, so that ONNX Runtime need not parse damage first.
+_PROPERTY = re.compile(rb"\x0a\x0f%b\x12.(\d{1,10}:[0-9a-f]{8})" % KEY.encode(), re.DOTALL)
+_ENTRY_HEADER_BYTES = 2  # Before that: the field's tag, and a short length.
 
 
 def sealed(model: Any, properties: Mapping[str, str]) -> bytes:
@@ -22,15 +25,16 @@ def sealed(model: Any, properties: Mapping[str, str]) -> bytes:
     return contents
 
 
-def verify(contents: bytes, properties: Mapping[str, str], path: Path) -> None:
+def verify(contents: bytes, path: Path) -> None:
     """Refuse a network that has changed in place. One that a tool has rebuilt has a new length."""
-    stored = properties.get(KEY, "")
-    network = memoryview(contents)[: contents.rfind(KEY.encode()) - _FIELD_HEADER_BYTES]
-    if stored.startswith(f"{len(network)}:") and stored != _summary(network):
-        raise PolicyError(
-            f"{path} is damaged: its network is not as it was written. Copy or export it again.\n"
-            f"If you changed it on purpose, remove its ONNX metadata property {KEY}."
-        )
+    if found := _PROPERTY.search(contents):
+        stored = found[1].decode()
+        network = memoryview(contents)[: found.start() - _ENTRY_HEADER_BYTES]
+        if stored.startswith(f"{len(network)}:") and stored != _summary(network):
+            raise PolicyError(
+                f"{path} is damaged: its network is not as it was written. Copy or export it "
+                f"again.\nIf you changed it on purpose, remove its ONNX metadata property {KEY}."
+            )
 
 
 def _summary(network: bytes | memoryview) -> str:

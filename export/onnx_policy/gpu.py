@@ -18,6 +18,10 @@ from onnx_policy.tensors import Arrays, Specs, random_batch, zeros
 MAX_GRAPHS = 16
 """Each holds a copy of the weights. Further batch sizes run on the GPU with no graph."""
 
+_RUNS_TO_CAPTURE = 3  # ONNX Runtime captures a graph after two plain runs.
+_TURN = threading.RLock()
+"""While one thread captures a graph, a CUDA call in any other fails. So threads take turns."""
+
 
 class Gpu:
     """A model on the first visible GPU.
@@ -34,16 +38,17 @@ class Gpu:
         cuda.require_cuda()
         from onnx_policy.rewriting import without_atan  # onnx is slow to import.
 
-        self._model = without_atan(model)
         self._inputs, self._outputs = inputs, outputs
         # TF32 would quietly round fp32 to ten bits. Tensor cores want fp16 images channels last.
         self._settings = {"use_tf32": 0, "prefer_nhwc": int(is_fp16)}
         self._graphs: weakref.WeakSet[BoundSession] = weakref.WeakSet()  # Those still in use.
         self._obstacle: str | None = None
         try:
-            session = open_session(self._model, CUDA, self._settings)
-            self._plain = functools.partial(session.run, outputs)
-            self._plain(zeros(inputs, 1))  # Some libraries load only now.
+            self._model = without_atan(model)
+            with _TURN:
+                session = open_session(self._model, CUDA, self._settings)
+                self._plain = functools.partial(session.run, outputs)
+                self._plain(zeros(inputs, 1))  # Some libraries load only now.
         except Exception as error:
             raise PolicyError(
                 f"ONNX Runtime could not run the policy on the GPU: {error}\n"
@@ -54,12 +59,14 @@ class Gpu:
         """Return the fastest way that gives the right answers at this batch size."""
         # ONNX Runtime keeps a graph for one thread. In another it would capture again, unchecked.
         own = threading.local()
-        own.run, obstacle = self._fastest(batch_size)
+        with _TURN:
+            own.run, obstacle = self._fastest(batch_size)
 
         def run(feed: Arrays) -> list[NDArray[Any]]:
-            if not hasattr(own, "run"):
-                own.run, _ = self._fastest(batch_size)
-            outputs: list[NDArray[Any]] = own.run(feed)
+            with _TURN:
+                if not hasattr(own, "run"):
+                    own.run, _ = self._fastest(batch_size)
+                outputs: list[NDArray[Any]] = own.run(feed)
             return outputs
 
         return Runner("cuda", run, obstacle)
@@ -82,7 +89,8 @@ class Gpu:
         blank, probe = zeros(self._inputs, batch_size), random_batch(self._inputs, batch_size)
         expected = dict(zip(self._outputs, self._plain(probe), strict=True))
         replay = BoundSession(session, blank, expected, "cuda", cuda.pinned_bytes)
-        replay(blank)  # The first run captures the graph.
+        for _ in range(_RUNS_TO_CAPTURE):
+            replay(blank)
         for found, (name, wanted) in zip(replay(probe), expected.items(), strict=True):
             if not np.allclose(found, wanted, rtol=1e-2, atol=1e-3, equal_nan=True):
                 raise RuntimeError(f"the graph does not replay {name!r} for new inputs")

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 import onnxruntime as ort
 
+from onnx_policy import checksum
 from onnx_policy.errors import PolicyError
 from onnx_policy.sessions import open_session
-from onnx_policy.tensors import TensorSpec
+from onnx_policy.tensors import Arrays, TensorSpec
 
 MAX_FILE_BYTES = 2**31  # Protocol Buffers, and so a self-contained ONNX file, can hold no more.
-MAX_INPUT_VALUES = 2**28
+MAX_ROW_BYTES = 2**28  # Of all the inputs of one player.
+MAX_AXES = 16
 
 _DTYPES = {
     "tensor(float)": "float32",
@@ -34,6 +36,7 @@ def read(path: Path) -> bytes:
 
 def open_safely(model: bytes, path: Path, threads: int) -> ort.InferenceSession:
     """Return a CPU session, having read no other file."""
+    checksum.verify(model, path)
     try:
         if not _names_another_file(model):
             session = open_session(model, threads=threads)
@@ -80,15 +83,40 @@ def specs(nodes: list[ort.NodeArg], path: Path) -> dict[str, TensorSpec]:
     for node in nodes:
         if node.type not in _DTYPES:
             raise PolicyError(f"In {path}, {node.name!r} is a {node.type}, not a number array.")
-    return {n.name: TensorSpec(tuple(n.shape[1:]), np.dtype(_DTYPES[n.type])) for n in nodes}
+    # A scalar has no batch axis to drop, and must not pass for one value a player.
+    shapes: Any = {node.name: tuple(node.shape[1:]) if node.shape else (None,) for node in nodes}
+    return {n.name: TensorSpec(shapes[n.name], np.dtype(_DTYPES[n.type])) for n in nodes}
 
 
 def check_inputs(inputs: dict[str, TensorSpec], path: Path) -> None:
     """Refuse inputs for which no batch could be made."""
-    for name, spec in inputs.items():
-        is_fixed = all(isinstance(length, int) and length >= 0 for length in spec.shape)
-        if not is_fixed or math.prod(spec.shape) > MAX_INPUT_VALUES:
+    row_bytes = 0
+    for name, (shape, dtype) in inputs.items():
+        if len(shape) >= MAX_AXES or not all(type(n) is int and n >= 0 for n in shape):
             raise PolicyError(
-                f"In {path}, input {name!r} is {spec}. It must have a fixed shape of at most "
-                f"{MAX_INPUT_VALUES:,} values.\nExport it with onnx_policy.exporter.export."
+                f"In {path}, input {name!r} must have a fixed shape of at most {MAX_AXES} axes.\n"
+                "Export it with onnx_policy.exporter.export."
+            )
+        row_bytes += dtype.itemsize * math.prod(max(1, length) for length in shape)
+    if row_bytes > MAX_ROW_BYTES:
+        raise PolicyError(
+            f"The inputs of {path} come to over {MAX_ROW_BYTES >> 20} MiB a player, which is the "
+            "limit.\nExport a network that takes less."
+        )
+
+
+def check_outputs(
+    session: ort.InferenceSession, outputs: Arrays, batch_size: int, path: Path
+) -> None:
+    """Refuse outputs that are not of the shapes declared. ONNX Runtime lets those through."""
+    for node in (node for node in session.get_outputs() if node.shape):
+        found = outputs[node.name].shape
+        declared = [batch_size if length == "batch" else length for length in node.shape]
+        if len(found) != len(declared) or any(
+            type(wanted) is int and wanted != length
+            for wanted, length in zip(declared, found, strict=True)
+        ):
+            raise PolicyError(
+                f"{path} gives {node.name!r} the shape {found}, and declares {node.shape}.\n"
+                "Export it with onnx_policy.exporter.export."
             )

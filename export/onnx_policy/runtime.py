@@ -9,13 +9,15 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from onnx_policy import checksum, metadata, reading
+from onnx_policy import metadata, reading
 from onnx_policy.devices import Device, Devices
 from onnx_policy.errors import PolicyError
 from onnx_policy.gpu import Gpu
 from onnx_policy.memory import Memory
 from onnx_policy.sessions import Runner
 from onnx_policy.tensors import Arrays, misfit
+
+MAX_THREADS = 1024
 
 
 class Policy:
@@ -49,8 +51,8 @@ class Policy:
     ) -> None:
         if device not in get_args(Device):
             raise PolicyError(f"Unknown device {device!r}. Use 'auto', 'cpu' or 'cuda'.")
-        if threads < 1:
-            raise PolicyError(f"threads must be at least 1, not {threads}.")
+        if not 1 <= threads <= MAX_THREADS:
+            raise PolicyError(f"threads must be from 1 to {MAX_THREADS}, not {threads}.")
         self.__setstate__((reading.read(Path(path)), Path(path), device, threads, seed))
 
     def __getstate__(self) -> tuple[bytes, Path, Device, int, int | None]:
@@ -59,9 +61,7 @@ class Policy:
     def __setstate__(self, origin: tuple[bytes, Path, Device, int, int | None]) -> None:
         model, self.path, device, threads, seed = self._origin = origin
         self.session = session = reading.open_safely(model, self.path, threads)
-        properties = session.get_modelmeta().custom_metadata_map
-        self.metadata = metadata.load(properties, self.path)
-        checksum.verify(model, properties, self.path)
+        self.metadata = metadata.load(session.get_modelmeta().custom_metadata_map, self.path)
         all_inputs = reading.specs(session.get_inputs(), self.path)
         reading.check_inputs(all_inputs, self.path)
         all_outputs = reading.specs(session.get_outputs(), self.path)
@@ -73,12 +73,13 @@ class Policy:
         if not self.inputs:
             raise PolicyError(f"{self.path} takes no observation. Export it again.")
 
-        names = [*self.outputs, *carried.values()]
+        self._names = names = [*self.outputs, *carried.values()]
         # InferenceSession.run spends 5 microseconds on checks that `__call__` has made already.
         run = getattr(session, "_sess", session).run
         on_cpu = Runner("cpu", lambda feed: run(names, feed, None))
         open_gpu = functools.partial(Gpu, model, all_inputs, names, "fp16" in self.metadata)
         self._devices = Devices(device, on_cpu, open_gpu, all_inputs)
+        self._checked_sizes: set[int] = set()
         self._memory = Memory(self.state)
         self._random = np.random.default_rng(seed)
         self._expect(batch_size=1)
@@ -127,6 +128,11 @@ class Policy:
             arrays = self._runner.run(feed)
         except Exception as error:
             raise PolicyError(f"{self.path} failed: {error}") from error
+        if size not in self._checked_sizes:
+            reading.check_outputs(
+                self.session, dict(zip(self._names, arrays, strict=True)), size, self.path
+            )
+            self._checked_sizes.add(size)
         outputs = {}
         for name in self.outputs:  # Plain loops take half the time of dict(zip(...)).
             outputs[name] = arrays.pop(0)
@@ -144,7 +150,11 @@ class Policy:
         """Raise `PolicyError` unless the file says that it plays `game`."""
         found = self.metadata.get("game")
         if found != game:
-            what = f"a {found} policy" if found else "a policy that names no game"
+            what = (
+                f"a {found} policy"
+                if str(found).isidentifier() and found
+                else "a policy that names no game"
+            )
             raise PolicyError(f"{self.path} is {what}. Give a {game} policy.")
 
     def _expect(self, batch_size: int) -> None:

@@ -11,6 +11,8 @@ from onnx_policy.tensors import Arrays
 CPU = "CPUExecutionProvider"
 CUDA = "CUDAExecutionProvider"
 
+_MOST_FOLDED = "optimization.constant_folding_max_output_size_in_bytes"
+
 
 class Runner(NamedTuple):
     """A way to get a model's outputs from all its inputs."""
@@ -37,6 +39,8 @@ def open_session(
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.add_session_config_entry("session.load_model_format", "ONNX")
+    # A few bytes of a graph can ask for a gigabyte of constants, to be made as it is opened.
+    options.add_session_config_entry(_MOST_FOLDED, str(2**26))
     options.log_severity_level = 4  # Failures are raised; they need not be printed as well.
     if batch_size is not None:
         options.add_free_dimension_override_by_name("batch", batch_size)

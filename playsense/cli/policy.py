@@ -17,7 +17,6 @@ from playsense.ranges import require_within
 
 MAX_BATCH_SIZE = 4096
 MAX_SECONDS = 3600
-MAX_THREADS = 1024
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +67,9 @@ class Inspect(Command):
             "output": policy.outputs,
         }
         tensors = [
-            (role, _shown(name), spec) for role in roles for name, spec in roles[role].items()
+            (role, _shown(name), _shown(str(spec)))
+            for role in roles
+            for name, spec in roles[role].items()
         ]
         text = f"{table(tensors)}\n\n{table(list(_flattened(policy.metadata)))}"
         return Report(describe(policy) if self.json else {}, text)
@@ -79,12 +80,13 @@ def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[st
         if isinstance(value, dict) and not prefix:
             yield from _flattened(value, f"{key}.")
         elif value not in (None, [], {}):
-            yield _shown(prefix + key), _shown(value)
+            yield _shown(prefix + key), _shown(value, 1000)
 
 
-def _shown(value: Any) -> str:
+def _shown(value: Any, most: int = 80) -> str:
     """A stranger's file may hold a terminal's control codes, which JSON escapes."""
-    return value if isinstance(value, str) and value.isprintable() else json.dumps(value)
+    text = value if isinstance(value, str) and value.isprintable() else json.dumps(value)
+    return text if len(text) <= most else f"{text[:most]}..."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,7 +105,7 @@ class Bench(Command):
     """How many to compute with on the CPU."""
 
     def run(self) -> Report:
-        require_within("--threads", self.threads, 1, MAX_THREADS)
+        require_within("--threads", self.threads, 1)
         require_within("--seconds", self.seconds, 0, MAX_SECONDS)
         for size in self.batch_sizes or [0]:
             require_within("--batch-sizes", size, 1, MAX_BATCH_SIZE)

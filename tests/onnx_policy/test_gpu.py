@@ -7,7 +7,7 @@ import ctypes
 import gc
 import threading
 import types
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 import onnx
@@ -64,7 +64,8 @@ def test_batch_sizes_past_the_limit_run_with_no_graph(play, monkeypatch):
 def test_a_graph_that_replays_stale_inputs_is_not_used(play, monkeypatch):
     class Stale(BoundOnCpu):
         def __call__(self, feed):
-            return super().__call__(vars(self).setdefault("first", feed))
+            (feeds := vars(self).setdefault("feeds", [])).append(feed)
+            return super().__call__(feeds[:3][-1])  # As on a GPU, the third run is captured.
 
     monkeypatch.setattr(gpu, "BoundSession", Stale)
     assert not any(play(1, 1, 5))
@@ -120,6 +121,16 @@ def test_another_thread_gets_a_checked_graph_of_its_own(
     with ThreadPoolExecutor(1) as worker:
         worker.submit(policy, observations(1)).result()
     assert len(set(threads)) == len(dict(threads)) == len(set(dict(threads).values())) == 2
+
+
+def test_no_thread_uses_the_gpu_while_another_captures(stand_in, policy_file, observations):
+    policy, batch = Policy(policy_file, "cuda"), observations(1)
+    with ThreadPoolExecutor(1) as worker:
+        worker.submit(policy, batch).result()
+        with gpu._TURN:
+            call = worker.submit(policy, batch)
+            assert not wait([call], timeout=0.05).done
+        call.result()
 
 
 def test_a_provider_that_does_not_start_is_an_error(policy_file, monkeypatch):

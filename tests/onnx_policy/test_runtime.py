@@ -72,6 +72,10 @@ def test_a_file_with_damaged_text_is_refused(policy_file, tmp_path, word):
         ({"playsense": "[]"}, "metadata .* is damaged"),
         ({"playsense": '{"format_version": 2}'}, "Upgrade"),
         ({"playsense": "[" * 100_000}, "metadata .* is damaged"),
+        ({"playsense": '{"format_version": NaN}'}, "no format version"),
+        ({"playsense": '{"format_version": 1, "a": 1e999}'}, "too large"),
+        ({"playsense": '{"format_version": 1, "a": ' + "[" * 32 + "]" * 32 + "}"}, "nested"),
+        ({"playsense": '{"format_version": 1}' + " " * 2**24}, "characters long"),
         ({"playsense": '{"format_version": 1, "noise": ["screen", "audio"]}'}, "no observation"),
     ],
 )
