@@ -23,6 +23,7 @@ from playsense.experiments.store import Slot
 RETRIES = 3  # Of a run whose worker or node dies. It starts afresh.
 _PORTS = {"": 6379, "ray": 10001}  # Ray's defaults: the cluster's own, and that of its client.
 _SAME_EVERYWHERE = "Every node needs the Python, the Ray and the playsense[train] that are here."
+_logger = logging.getLogger(__name__)
 
 Outcome = tuple[dict[str, Any], dict[str, bytes]]
 """A run's result, and the files that it left."""
@@ -40,14 +41,22 @@ def on_ray(slots: Sequence[Slot], address: str, jobs: int) -> Generator[Slot]:
         remote = ray.remote(work).options(**options)
         waiting, uploads = deque(slots), dict[Path, Any]()
         pending: dict[Any, Slot] = {}
-        failures: list[Exception] = []
+        failures: list[BaseException] = []
         while waiting or pending:
             while waiting and len(pending) < jobs:
                 job = _Job((slot := waiting.popleft()).run)
                 uploads |= {p: ray.put(p.read_bytes()) for p in job.inputs if p not in uploads}
                 pending[remote.remote(pickle.dumps(job), *map(uploads.get, job.inputs))] = slot
-            # With no timeout, Ray would not let a signal through.
-            for done in ray.wait(list(pending), timeout=1)[0]:
+            try:
+                ready, _ = ray.wait(list(pending), timeout=1)  # With none, no signal gets through.
+            except KeyboardInterrupt as interruption:
+                if failures:
+                    raise
+                _logger.warning(
+                    "Finishing the %d runs under way. Ctrl-C again loses them.", len(pending)
+                )
+                ready, failures, waiting = [], [interruption], deque()
+            for done in ready:
                 try:
                     yield _bring_home(pending.pop(done), done)
                 except Exception as error:  # Those under way go on, as they could not be resumed.

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from playsense.errors import UsageError
 
 WEIGHTS = "timm/resnet18.a1_in1k"  # Wightman, Touvron and Jégou (2021), under Apache-2.0.
+REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"  # So that a seed goes on giving one result.
 FEATURES = 512
 
 _IMAGENET_MEAN = 0.485, 0.456, 0.406
@@ -51,7 +52,7 @@ def fetch_weights() -> Path:
     from huggingface_hub import hf_hub_download  # Slow to import, and seldom needed.
 
     try:
-        return Path(hf_hub_download(WEIGHTS, "model.safetensors"))
+        return Path(hf_hub_download(WEIGHTS, "model.safetensors", revision=REVISION))
     except OSError as error:
         raise UsageError(
             f"The paper's recipe needs {WEIGHTS} (47 MB), and Hugging Face did not give it.\n"

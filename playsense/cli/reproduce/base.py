@@ -8,9 +8,11 @@ from typing import Annotated, Any
 
 from tyro.conf import arg
 
-from playsense.cli.arguments import require_at_least, require_writable
+from playsense.cli.arguments import require_writable
 from playsense.cli.command import Command, Report, table
+from playsense.errors import UsageError
 from playsense.experiments.settings import Workplace
+from playsense.ranges import require_within
 
 Rows = Sequence[Sequence[object]]
 
@@ -40,10 +42,13 @@ class Reproduce(Command):
 
     def workplace(self, name: str) -> Workplace:
         """Return where the experiment of that name is carried out."""
-        if self.jobs is not None:
-            require_at_least(1, "--jobs", self.jobs)
+        require_within("--jobs", self.jobs, 1)
         out = self.out or Path("runs", f"{name}-smoke" if self.quick else name)
         require_writable("--out", out / "runs" / "any", overwrite=True)
+        if not any(out.glob("runs/*/result.json")):  # No experiment can have written them yet.
+            for name in ("table.md", "results.json", "*.png"):
+                if theirs := next(out.glob(self.prefix + name), None):
+                    raise UsageError(f"{theirs} might be replaced. Give --out a folder of its own.")
         return Workplace(out, self.jobs, self.ray)
 
     def publish(

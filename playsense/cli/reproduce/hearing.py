@@ -6,12 +6,13 @@ from typing import Annotated, Any
 from tyro.conf import arg
 
 from hearing_plugin.tasks import Goal
-from playsense.cli.arguments import require_at_least
 from playsense.cli.command import Report
 from playsense.cli.reproduce.base import Reproduce
 from playsense.errors import UsageError
 from playsense.experiments.hearing.conditions import CONDITIONS, TIME_LIMITS
+from playsense.ranges import require_fields_within
 
+_RANGES = {"seed": (0, 10**9), "seeds": (1, 1000), "steps": (1, 10**9), "episodes": (1, 10**6)}
 _QUICK: dict[str, Any] = {
     "conditions": ("vision", "raw", "pitch", "pitch-50", "binaural"),
     "goals": ("any-room",),
@@ -53,10 +54,7 @@ class Hearing(Reproduce):
 
     def run(self) -> Report:
         usual = _QUICK if self.quick else _FULL
-        for name in ("seeds", "steps", "episodes"):
-            if (count := getattr(self, name)) is not None:
-                require_at_least(1, f"--{name}", count)
-        require_at_least(0, "--seed", self.seed)
+        require_fields_within(self, _RANGES)
         if unknown := set(self.conditions) - set(CONDITIONS):
             raise UsageError(
                 f"There is no condition {unknown.pop()}.\nGive: {' '.join(CONDITIONS)}"

@@ -3,11 +3,13 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from playsense.cli.arguments import require_at_least
 from playsense.cli.command import Report
 from playsense.cli.reproduce.base import Reproduce
 from playsense.errors import UsageError
 from playsense.experiments.observation.plan import QUICK, Plan
+from playsense.ranges import require_fields_within
+
+_RANGES = {"seed": (0, 10**9), "seeds": (1, 1000)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,10 +33,9 @@ class Observation(Reproduce):
     """The length of a half in play: 750. Each model plays a match on each side."""
 
     def run(self) -> Report:
+        require_fields_within(self, _RANGES)
         given = {name: getattr(self, name) for name in ("seeds", "players", "half_cycles")}
         given = {name: count for name, count in given.items() if count is not None}
-        for name, count in given.items():
-            require_at_least(1, f"--{name.replace('_', '-')}", count)
         if self.test and not self.recordings:
             raise UsageError("With --test, also give the --recordings to learn from.")
         plan = replace(QUICK if self.quick else Plan(), seed=self.seed, **given)

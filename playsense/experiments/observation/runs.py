@@ -56,17 +56,16 @@ class Look(Run):
         return 2 * (self.split.examples + self.split.test_examples) * _RESNET_SECONDS
 
     def perform(self, folder: Path) -> dict[str, Any]:
-        from safetensors.torch import save_file
-
         from playsense.imitation.resnet import ResNet18
         from playsense.imitation.two_networks import FrozenFeatures
         from playsense.soccer.paper import look
+        from playsense.tensor_files import write_tensors
 
         frozen, result = FrozenFeatures(ResNet18.load(self.weights)), {}
         for name, sample in zip(("training", "test"), self.split.draw(), strict=True):
             look(frozen, sample)
             result[name] = {"examples": len(sample.decisions), "distinct": distinct(sample)}
-        save_file(frozen.known, folder / FEATURES)
+        write_tensors(folder / FEATURES, frozen.known, version=1)
         return result
 
 

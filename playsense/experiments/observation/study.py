@@ -10,6 +10,7 @@ from safetensors.torch import load_file
 from playsense.experiments.observation.plan import NETWORKS, OURS, Course
 from playsense.experiments.observation.split import Split, subset
 from playsense.experiments.run import Run
+from playsense.imitation.checkpoint import Shelf, resumable
 from playsense.imitation.resnet import ResNet18
 from playsense.imitation.scores import confusion_matrix, f1_scores
 from playsense.imitation.two_networks import CHOICE, FrozenFeatures, MostConfident
@@ -47,6 +48,10 @@ class Study(Run):
         return len(self.course.sizes) * learning + _OTHER_SECONDS
 
     def perform(self, folder: Path) -> dict[str, Any]:
+        with resumable(folder / "study") as shelf:
+            return self._study(folder, shelf)
+
+    def _study(self, folder: Path, shelf: Shelf) -> dict[str, Any]:
         whole, test = self.split.draw()
         frozen = FrozenFeatures(ResNet18.load(self.weights), load_file(self.features))
         features = look(frozen, test)
@@ -57,7 +62,8 @@ class Study(Run):
         scores = []
         for size in self.course.sizes:
             sample = subset(whole, size, self.seed)
-            choosers, student = teach_choosers(frozen, sample, paper), teach(sample, ours)
+            choosers = teach_choosers(frozen, sample, paper, shelf)
+            student = teach(sample, ours, shelf=shelf)
             models = {
                 name: MostConfident([choosers[view] for view in views], student)
                 for name, views in NETWORKS.items()

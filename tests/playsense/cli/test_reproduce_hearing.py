@@ -37,3 +37,8 @@ def test_a_mistake_is_refused_before_any_work(cli, options, cause):
     Path("notes.txt").touch()
     assert cause in cli.refusal(f"reproduce hearing {options}")
     assert [path.name for path in Path().iterdir()] == ["notes.txt"]
+
+
+def test_a_users_own_results_are_not_replaced(cli):
+    Path("results.json").touch()
+    assert "results.json might be replaced" in cli.refusal("reproduce hearing --so-far --out .")

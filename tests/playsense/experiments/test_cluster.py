@@ -20,7 +20,7 @@ from playsense.experiments.settings import Workplace
 # Ray reads these as it is imported. Without the first, it looks for the way out of this machine.
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
 os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex(32))
-pytest.importorskip("ray")
+ray = pytest.importorskip("ray")
 
 
 def free_port():
@@ -65,6 +65,18 @@ def test_files_travel_both_ways_and_errors_come_home(cluster, toy, tmp_path):
         assert (theirs.folder / "joined").read_text() == "ab"
         assert not (theirs.folder / "scratch").exists()
         assert not any(Path(path).is_relative_to(tmp_path) for path in theirs.result["paths"])
+
+
+def test_ctrl_c_finishes_the_runs_under_way_and_starts_no_more(cluster, toy, tmp_path, monkeypatch):
+    def interrupted(*_, **__):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(ray, "wait", interrupted)
+    runs, where = [toy(seed=0), toy(seed=1)], Workplace(tmp_path, jobs=1, ray=cluster[0])
+    with pytest.raises(KeyboardInterrupt):
+        carry_out(runs, where)
+    assert [done.run for done in finished_among(runs, where)] == runs[:1]
 
 
 def test_a_training_whose_worker_is_killed_ends_as_it_does_here(cluster, tmp_path, wait_until):

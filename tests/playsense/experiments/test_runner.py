@@ -61,6 +61,13 @@ def test_a_result_that_is_damaged_or_anothers_is_refused(toy, where):
             carry_out([ours.run], where)
 
 
+def test_a_stored_result_is_still_found_and_read(toy, where):
+    stored = Path(__file__).parents[2] / "data" / "formats" / "experiments"
+    shutil.copytree(stored, where.out / "runs")
+    (done,) = finished_among([toy(seed=3)], where)
+    assert done.result == {"number": random.Random(3).random()}
+
+
 def test_the_expected_time_counts_what_is_left(toy, where, capsys):
     runs = [toy(seed=seed) for seed in range(5)]
     Slot.of(runs[0], where.out).finish({})

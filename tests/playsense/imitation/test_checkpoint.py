@@ -1,6 +1,9 @@
 """An interrupted training ends with the weights of one that never was."""
 
+import json
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import torch
@@ -15,6 +18,7 @@ from playsense.imitation.network import Imitator
 from playsense.imitation.senses import Sense
 from playsense.imitation.settings import ImitationSettings
 
+STORED = Path(__file__).parents[2] / "data" / "formats" / "imitation"
 SMALL = ImitationSettings(updates=24, batch_size=8, hidden_units=4, memory_units=2, window=2)
 
 
@@ -75,17 +79,24 @@ def test_it_goes_on_to_the_same_weights_and_clears_up(tmp_path, optimiser, round
 )
 def test_another_run_neither_takes_up_a_checkpoint_nor_spoils_it(tmp_path, other):
     interrupt(tmp_path / "a", stop_after=22)
-    interrupt(tmp_path / "a", stop_after=12, **other)  # It had more than 12 left to do.
+    interrupt(tmp_path / "a", stop_after=12, **other)  # So it did not start from update 20.
     assert train(tmp_path / "a")[1] == 4
 
 
-@pytest.mark.parametrize("name", ["*[0-9a-f][0-9a-f].safetensors", "*-round2.safetensors"])
+@pytest.mark.parametrize("name", ["run-" + "?" * 16, "*-round2"])
 def test_a_damaged_checkpoint_is_named(tmp_path, name):
     interrupt(tmp_path / "a", stop_after=20, rounds=3)
-    file = max(tmp_path.glob(f"a.checkpoint/{name}"), key=lambda path: -len(path.name))
+    (file,) = tmp_path.glob(f"a.checkpoint/{name}.safetensors")
     file.write_bytes(file.read_bytes()[:-1])
     with pytest.raises(UsageError, match=f"{file.name} is damaged.*Delete"):
         train(tmp_path / "a", rounds=3)
+
+
+def test_a_stored_checkpoint_is_still_taken_up(tmp_path):
+    shutil.copytree(STORED / "a.checkpoint", tmp_path / "a.checkpoint")
+    weights, updates = train(tmp_path / "a", rounds=2)
+    assert updates == 6
+    assert weights == pytest.approx(json.loads((STORED / "weights.json").read_text()), abs=1e-5)
 
 
 def test_a_full_disk_is_explained_and_spares_the_last_checkpoint(tmp_path, full_disk):

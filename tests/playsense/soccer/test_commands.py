@@ -11,6 +11,7 @@ import av
 import numpy as np
 import pytest
 
+from onnx_policy.files import reserving
 from playsense.cli.main import main
 from robocup_bridge import SoccerPolicy, play
 from robocup_bridge.habits import Habits
@@ -59,6 +60,34 @@ def test_the_papers_1617_examples_are_enough(soccer):
     assert scores["f1"]["macro"] >= 0.97
     assert scores["median_error"]["turn_moment"] <= 1
     assert scores["median_error"]["kick_direction"] <= 3
+
+
+def test_an_interrupted_training_goes_on_to_the_same_policy(soccer, tmp_path, monkeypatch, caplog):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("playsense.imitation.checkpoint.SAVE_EVERY_S", 0)
+    command = "train", SEEN, "--examples", 9, "--updates", 9, "--expert", "krislet"
+    command += "--rounds", 2, "--decisions", 20, "--out"
+    soccer(*command, "whole.onnx")
+    with monkeypatch.context() as stopped:
+        stopped.setattr("playsense.soccer.training.write", interrupt)
+        soccer(*command, "a.onnx", status=130)
+    soccer(*command, "a.onnx")
+    assert "Going on from update 3" in caplog.text
+    whole, resumed = tmp_path.iterdir()
+    assert whole.read_bytes() == resumed.read_bytes()
+
+
+def test_a_file_that_another_command_is_making_is_refused(soccer, monkeypatch):
+    monkeypatch.setattr("onnx_policy.files._PATIENCE_S", 0)
+    with reserving(Path("a.mp4")):
+        for command in (
+            ("train", SEEN, "--out"),
+            ("replay", "krislet", SEEN, "--out"),
+            ("match", "krislet", "krislet", "--video"),
+        ):
+            assert "a.mp4: Another command" in soccer(*command, "a.mp4", "--overwrite", status=2)
 
 
 def test_eval_prints_its_tables_and_scores_a_wrong_policy_low(soccer, tmp_path):
