@@ -28,6 +28,13 @@ class Sounding(NamedTuple):
     history: NDArray[np.float32]  # The latest samples that reached the head.
 
 
+class _Buffers(NamedTuple):
+    dry: NDArray[np.float32]  # One voice's history, and then its block.
+    old: NDArray[np.float32]  # (blocks, 2, some): the start of each, by the last block's filters.
+    new: NDArray[np.float32]
+    mix: NDArray[np.float32]
+
+
 @kernel()
 def render(
     sounding: Sounding,
@@ -46,6 +53,18 @@ def render(
     for block in range(blocks):
         mix[block, ROOM] = 0
     _change_over(sounding, targets, size)
+    _add_voices(sounding, targets, bank, head, _Buffers(dry, old, new, mix))
+    for block in range(blocks):
+        for ear in (LEFT, RIGHT):
+            faded, whole = old[block, ear, lag : lag + fade], new[block, ear, lag : lag + size]
+            _cross_fade(faded, whole, mix[block, ear])
+
+
+@helper
+def _add_voices(
+    sounding: Sounding, targets: NDArray[Any], bank: NDArray[np.float32], head: Head, out: _Buffers
+) -> None:
+    (blocks, _, size), memory, dry = out.mix.shape, sounding.history.shape[1], out.dry
     for row in range(len(targets)):  # A voice at a time, since its clip is far from the cache.
         voice, now, target = sounding.voices[row], sounding.heard[row], targets[row]
         for block in range(blocks):
@@ -60,13 +79,9 @@ def render(
             _copy(sounding.history[row], dry)
             if travel(voice, bank, now, target, share, dry[memory - 1 : memory + size]):
                 _copy(dry[size : size + memory], sounding.history[row])
-                _add_to_ears(dry, head, before, old[block])
-                _add_to_ears(dry, head, direction_index(now.bearing, now.elevation), new[block])
-                _add(dry[memory:], np.float32(now.echo), mix[block, ROOM])
-    for block in range(blocks):
-        for ear in (LEFT, RIGHT):
-            faded, whole = old[block, ear, lag : lag + fade], new[block, ear, lag : lag + size]
-            _cross_fade(faded, whole, mix[block, ear])
+                _add_to_ears(dry, head, before, out.old[block])
+                _add_to_ears(dry, head, direction_index(now.bearing, now.elevation), out.new[block])
+                _add(dry[memory:], np.float32(now.echo), out.mix[block, ROOM])
 
 
 @kernel()

@@ -69,19 +69,30 @@ def travel(
 
     block = dry[1:]
     _read(bank[voice.start : voice.start + voice.length + 1], cursor, speed, voice.loops, block)
-    pole_step = np.float32((last_pole - pole) / size)
     gain_step = np.float32((last_gain - gain) / size)
-    if pole == 0 and last_pole == 0:  # With no feedback to wait for, the loop is vectorised.
-        for i in range(size):
-            block[i] *= gain + gain_step * np.float32(np.int32(i))
-        return True
-    level = dry[0]
     for i in range(size):
-        level = pole * level + (gain * block[i] + _TINY)
-        block[i] = level
-        gain += gain_step
-        pole += pole_step
+        block[i] *= gain + gain_step * np.float32(np.int32(i))
+    if pole != 0 or last_pole != 0:
+        _feed_back(dry, pole, last_pole)
     return True
+
+
+@sample_helper
+def _feed_back(dry: NDArray[np.float32], pole: np.float32, last_pole: np.float32) -> None:
+    """Add to each sample after the first a sliding share of the one before, as that has become.
+
+    Waiting for the one before is what takes the time, so three are worked out from each.
+    """
+    threes = len(dry) // 3
+    level, step = dry[0], np.float32((last_pole - pole) / threes)
+    for three in range(threes):
+        i, square = 3 * three + 1, pole * pole
+        first = dry[i] + _TINY
+        second = dry[i + 1] + pole * first
+        third = dry[i + 2] + pole * second
+        dry[i], dry[i + 1] = first + pole * level, second + square * level
+        dry[i + 2] = level = third + square * pole * level
+        pole += step
 
 
 @sample_helper
