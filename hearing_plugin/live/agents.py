@@ -1,6 +1,7 @@
 """Who can play a match: a policy file, chance, a person, or anything else of this shape."""
 
 import contextlib
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from hearing_plugin.live.game_setup import GameSetup
 from hearing_plugin.wrapper import Observation
 from onnx_policy import Policy, PolicyError, TensorSpec
+from onnx_policy.tensors import zeros
 
 Buttons = Sequence[float]
 """The engine's own value for each of `GameSetup.buttons`."""
@@ -50,7 +52,7 @@ class PolicyAgent:
 
     def warm_up(self) -> None:
         """Make a first call, which is the slow one, before the match."""
-        self.decide({name: np.zeros(*spec) for name, spec in self.policy.inputs.items()})
+        self.policy(zeros(self.policy.inputs, 1))
         self.reset()
 
     def reset(self) -> None:
@@ -60,6 +62,8 @@ class PolicyAgent:
         outputs = self.policy({name: observation[name][None] for name in self.policy.inputs})
         if self._actions is None:
             buttons: Buttons = outputs["buttons"][0].tolist()
+            if not math.isfinite(sum(buttons)):
+                raise PolicyError(f"{self.policy.path} gave the buttons {buttons}. Train it again.")
         elif 0 <= (action := outputs["action"][0]) < len(self._actions):
             buttons = self._actions[action].tolist()
         else:

@@ -44,14 +44,15 @@ class GameSetup:
     scenario: Scenario | None = None  # Where it plays, unless it is told otherwise.
 
     def __post_init__(self) -> None:
-        lists = self.buttons, self.render or [], self.buffers, self.game_variables
-        if not all(isinstance(names, list | tuple) for names in lists):
-            raise TypeError("buttons, render, buffers and game_variables are lists of names")
+        drawn = [] if self.render is None else self.render
+        for listed in (self.buttons, drawn, self.buffers, self.game_variables):
+            if not isinstance(listed, list | tuple):
+                raise TypeError(f"{listed!r} is not a list of names")
         known: list[tuple[str, Iterable[str], Iterable[str]]] = [
             ("button", [*self.buttons, *self.button_limits], vizdoom.Button.__members__),
             ("resolution", [self.resolution], vizdoom.ScreenResolution.__members__),
             ("screen format", [self.screen_format], vizdoom.ScreenFormat.__members__),
-            ("thing to render", self.render or [], screen.RENDER_FLAGS),
+            ("thing to render", drawn, screen.RENDER_FLAGS),
             ("buffer", self.buffers, BUFFERS),
             ("automap mode", [self.automap_mode], vizdoom.AutomapMode.__members__),
             ("game variable", self.game_variables, vizdoom.GameVariable.__members__),

@@ -1,5 +1,6 @@
 """Sound files and arrays as users have them, checked and mixed to one channel."""
 
+import contextlib
 import os
 from collections.abc import Hashable
 from pathlib import Path
@@ -63,10 +64,21 @@ def _as_array(samples: ArrayLike) -> NDArray[Any]:
         raise HearingError("The sound's rows differ in length. Give (samples, channels).") from None
 
 
+class _Forgiving:
+    """A damaged file makes libsndfile seek out of range. An error there would only be printed."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream, self.read, self.tell = stream, stream.read, stream.tell
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> None:
+        with contextlib.suppress(ValueError, OSError, OverflowError):
+            self._stream.seek(offset, whence)
+
+
 def decode(stream: BinaryIO, name: str) -> Mono:
     """Return the sound in an open file."""
     try:
-        with soundfile.SoundFile(stream) as file:
+        with soundfile.SoundFile(_Forgiving(stream)) as file:
             if file.frames == _UNKNOWN_LENGTH:
                 raise HearingError(f"{name} does not state its length. Save it again, to a file.")
             _check_size(file.frames, file.channels, file.samplerate, name)

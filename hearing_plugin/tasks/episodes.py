@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import gymnasium
 import numpy as np
 
-from hearing_plugin.live.game_setup import GAME
+from hearing_plugin.checks import check_range
+from hearing_plugin.live.game_setup import GAME, MAX_FRAME_SKIP
 from hearing_plugin.tasks.pillar import PillarEnv
 from hearing_plugin.wrapper import Observation
 from onnx_policy import Policy, PolicyError, TensorSpec
@@ -47,6 +48,7 @@ def options_for(policy: Policy) -> dict[str, Any]:
     policy.require_game(GAME)
     match policy.metadata:
         case {"frame_skip": int(frame_skip), "hearing": {"sample_rate": int(sample_rate)}}:
+            check_range(f"{policy.path}: its frame_skip", frame_skip, 1, MAX_FRAME_SKIP)
             return {"frame_skip": frame_skip, "sample_rate": sample_rate}
     raise PolicyError(
         f"{policy.path} does not state its frame skip and hearing.\n"
@@ -80,6 +82,8 @@ def play_episodes(
                 break
             batch = {name: array[None] for name, array in observation.items()}
             action = int(policy(batch)["action"][0])
+            if not env.action_space.contains(action):
+                raise PolicyError(f"{policy.path} chose action {action}, which it does not list.")
             if luck.random() < epsilon:
                 action = int(env.action_space.sample())
             observation, _, terminated, truncated, info = env.step(action)

@@ -105,6 +105,7 @@ def test_a_users_network_needs_to_name_only_its_buttons(policy_file):
         (SCREEN, {"button_limits": {"USE": "1"}}, "limit of USE"),
         (SCREEN, {"hearing": {"tics": 4.0}}, "whole number"),
         (SCREEN, {"hearing": {"emitters": [1]}}, "wrong form"),
+        (SCREEN, {"render": 0}, "not a list"),
         (SCREEN, {"scenario": {"wad": 1}}, "must be names"),
         (SCREEN, {"game": "soccer"}, "is a soccer policy"),
         (SCREEN, {"resolution": "RES_320X240"}, r"'screen' is .*120.* gives .*240"),
