@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from statistics import NormalDist, fmean, stdev
 
-from scipy.special import stdtrit
-
 UPPER_QUANTILE = 0.975
 
 
@@ -19,6 +17,8 @@ def mean_interval(
     """
     count, mean, margin = len(values), fmean(values), math.inf
     if count > 1:
+        from scipy.special import stdtrit  # Slow to import, and a match needs only Wilson's.
+
         margin = float(stdtrit(count - 1, UPPER_QUANTILE)) * stdev(values) / math.sqrt(count)
     return max(least, mean - margin), min(most, mean + margin)
 

@@ -9,6 +9,7 @@ from typing import Self
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from onnx_policy.files import replacing
@@ -17,6 +18,7 @@ from playsense.errors import UsageError
 MAX_PLAIN_FRAMES = 20_000
 """A plain MP4 suits every editor, but its tables grow in memory. A longer film is in fragments."""
 
+_PIXELS = "yuv420p"  # The one format that every player shows.
 _FINE = {"preset": "veryfast", "crf": "20"}
 _QUICK = {"preset": "ultrafast", "crf": "28", "threads": "1"}
 _IN_FRAGMENTS = {"movflags": "frag_keyframe+delay_moov+default_base_moof+global_sidx"}
@@ -46,6 +48,7 @@ class VideoWriter:
         if Path(path).suffix.lower() != ".mp4":
             raise UsageError(f"Videos are MP4. Give a name that ends in .mp4, not {path}.")
         self._frames = self._samples = 0
+        self._converter = VideoReformatter()
         with contextlib.ExitStack() as stack:
             # FFmpeg would take the "a:" of a relative "a:b/film.mp4" for a protocol.
             self._draft = stack.enter_context(replacing(path, keep_unfinished=True)).absolute()
@@ -63,8 +66,10 @@ class VideoWriter:
         if self._frames == 0:
             encoder = self._picture.codec_context
             encoder.height, encoder.width = frame.shape[:2]
-            encoder.pix_fmt = "yuv420p"  # The one format that every player shows.
+            encoder.pix_fmt = _PIXELS
         picture = av.VideoFrame.from_ndarray(frame, format="rgb24")
+        # The encoder's own conversion, which is bilinear, takes twice as long.
+        picture = self._converter.reformat(picture, format=_PIXELS, interpolation="AREA")
         picture.pts = self._frames
         self._frames += 1
         self._file.mux(self._picture.encode(picture))

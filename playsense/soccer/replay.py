@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,7 +60,7 @@ def replay(
     decisions = _decisions_of(player, Path(recording), policy.inputs)
     first = next(decisions)
     shown = itertools.islice(itertools.chain([first], decisions), limit)
-    backdrop = _draw_backdrop()
+    backdrop = _draw_backdrop(list(first.images()))
     count = agreed = 0
     with VideoWriter(video, fps=1000 / CYCLE_MS / policy.habits.cycles_per_decision) as writer:
         for decision in tqdm(shown, "filming", unit="frame", leave=False, disable=None):
@@ -90,9 +90,19 @@ def _decisions_of(
         raise UsageError(f"{recording} has no player {player!r}. It has: {known}")
 
 
-def _draw_backdrop() -> Picture.Image:
+def _places(count: int) -> list[tuple[int, int, int]]:
+    """The corner and the size of each of so many pictures, side by side."""
+    size = (_WIDTH - _GAP) // count - _GAP
+    return [
+        (_GAP + n * (size + _GAP), _LINE + (_GAP + SIZE - size) // 2, size) for n in range(count)
+    ]
+
+
+def _draw_backdrop(names: Sequence[str]) -> Picture.Image:
     backdrop = Picture.new("RGB", (_WIDTH, _HEIGHT), PAPER)
     pen = ImageDraw.Draw(backdrop)
+    for name, (x, y, _) in zip(names, _places(len(names)), strict=True):
+        pen.text((x, y - _LINE + _GAP // 2), f"{name} view", FAINT, SMALL)
     x_legend, y = float(_GAP), _HEIGHT - _LINE
     for name, role in _LEGEND.items():
         pen.ellipse((x_legend, y + 3, x_legend + 9, y + 12), views.COLOURS[role])
@@ -103,11 +113,8 @@ def _draw_backdrop() -> Picture.Image:
 
 def _draw_frame(backdrop: Picture.Image, decision: Decision, chosen: Command | None) -> Image:
     frame = backdrop.copy()
-    pen, images = ImageDraw.Draw(frame), decision.images()
-    size = (_WIDTH - _GAP) // len(images) - _GAP
-    for column, (name, image) in enumerate(images.items()):
-        x, y = _GAP + column * (size + _GAP), _LINE + (_GAP + SIZE - size) // 2
-        pen.text((x, y - _LINE + _GAP // 2), f"{name} view", FAINT, SMALL)
+    pen, images = ImageDraw.Draw(frame), decision.images().values()
+    for image, (x, y, size) in zip(images, _places(len(images)), strict=True):
         frame.paste(Picture.fromarray(image).resize((size, size)), (x, y))
     pen.text((_WIDTH - _GAP, _GAP), f"cycle {decision.see.time}", FAINT, SMALL, anchor="ra")
     y = SIZE + _LINE + 2 * _GAP
