@@ -1,7 +1,8 @@
 """What a player does in one cycle, as a record: the array form of its commands."""
 
+from dataclasses import MISSING, fields
 from enum import IntEnum
-from typing import TypeAlias, get_args
+from typing import Any, TypeAlias, cast, get_args
 
 import numpy as np
 from numba.extending import register_jitable
@@ -23,11 +24,18 @@ Actions: TypeAlias = NDArray[np.void]
 VIEW_WIDTHS: tuple[ViewWidth, ...] = get_args(ViewWidth)
 
 
-class Verb(IntEnum):
-    """Names for the places in `BodyCommand`, which count from 1."""
+_KINDS = dict(enumerate(get_args(BodyCommand), 1))
+_VERBS = {kind: verb for verb, kind in _KINDS.items()}
 
-    NONE, DASH, TURN, KICK, MOVE, CATCH, TACKLE = range(7)
+_NAMES = "NONE", *(kind.head.upper() for kind in _VERBS)
+Verb = cast(Any, IntEnum)("Verb", _NAMES, module=__name__, start=0)
+"""NONE, then DASH, TURN and the rest of `BodyCommand` in its order."""
 
+_NEEDS_SECOND = {
+    verb
+    for verb, kind in _KINDS.items()
+    if sum(field.default is MISSING for field in fields(kind)) == 2
+}
 
 ACTION = np.dtype(
     [
@@ -39,9 +47,6 @@ ACTION = np.dtype(
     ],
     align=True,
 )
-
-_KINDS = dict(enumerate(get_args(BodyCommand), 1))
-_VERBS = {kind: verb for verb, kind in _KINDS.items()}
 
 
 @register_jitable
@@ -75,7 +80,7 @@ def as_commands(action: np.void) -> list[Command]:
     first, second, turn_neck = (round(value, 2) + 0.0 for value in numbers)
     commands: list[Command] = []
     if verb != Verb.NONE:
-        has_second = verb in (Verb.KICK, Verb.MOVE) or second
+        has_second = verb in _NEEDS_SECOND or second
         commands.append(_KINDS[verb](first, second) if has_second else _KINDS[verb](first))
     if turn_neck:
         commands.append(TurnNeck(turn_neck))

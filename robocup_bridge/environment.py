@@ -65,6 +65,8 @@ class SoccerEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
         self.simulator = Simulator(1, players)
         if not 1 <= number <= players:
             raise MatchError(f"The learner's number must be 1 to {players}, not {number}.")
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise MatchError(f"The only render_mode is 'rgb_array', not {render_mode!r}.")
         self.render_mode = render_mode
         self._players, self._row = players, number - 1
         self._habits, self._progress_reward = Habits(LATEST_VERSION, view_width), progress_reward
@@ -115,7 +117,7 @@ class SoccerEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
             self.simulator.join_team(side, TEAM_NAMES[side], team.habits)
             yield side, team
 
-    def _play_cycle(self, verb: Verb, first: float, second: float) -> None:
+    def _play_cycle(self, verb: int, first: float, second: float) -> None:
         senses, actions = self.simulator.senses[:, 0], self.simulator.actions[:, 0]
         for side, team in self._teams.items():
             team.act(senses[side], actions[side])
@@ -131,10 +133,10 @@ class SoccerEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
         return {"play_mode": spell_call(match["mode"], match["mode_side"])}
 
 
-def _decode(action: NDArray[np.float32]) -> tuple[Verb, float, float]:
+def _decode(action: NDArray[np.float32]) -> tuple[int, float, float]:
     if np.shape(action) != (_ACTION_SIZE,) or not np.isfinite(action).all():
         raise MatchError(f"An action is {_ACTION_SIZE} numbers from -1 to 1, not {action!r:.80}.")
-    dash_power, dash_direction, moment, kick_power, kick_direction = action[3:]
+    dash_power, dash_direction, moment, kick_power, kick_direction = np.clip(action[3:], -1, 1)
     return (
         (Verb.DASH, MAXPOWER * (dash_power + 1) / 2, MAXMOMENT * dash_direction),
         (Verb.TURN, MAXMOMENT * moment, 0.0),

@@ -15,3 +15,8 @@ class ServerError(ConnectionError):
 
 class MatchError(ValueError):
     """A match cannot be set up or played as asked."""
+
+
+def shown(path: object) -> str:
+    """A file's name for a message, in which it cannot begin a line or steer the terminal."""
+    return str(path) if str(path).isprintable() else repr(str(path))

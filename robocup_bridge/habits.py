@@ -1,8 +1,10 @@
 """How a player uses the server, apart from what it decides."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import get_args
 
+from robocup_bridge.errors import MatchError
 from robocup_bridge.game.percept import MAX_PLAYERS
 from robocup_bridge.protocol.commands import (
     ChangeView,
@@ -17,6 +19,8 @@ from robocup_bridge.protocol.message import UNSTATED_VERSION
 CYCLE_MS = 100
 SYNCH_SEE_VERSION = 18  # From here on, views are in step with the cycle without being asked.
 CYCLES_A_VIEW = (1, 2, 3)  # By width, when they are in step.
+
+_MOST = 10_000  # Far beyond any protocol version, or any pause in cycles.
 
 
 @dataclass(frozen=True)
@@ -35,12 +39,15 @@ class Habits:
         if not (
             self.view_width in get_args(ViewWidth)
             and self.view_quality in get_args(ViewQuality)
-            and self.protocol >= 1
-            and self.cycles_per_decision >= 1
-            and all(number in range(MAX_PLAYERS + 1) for number in (self.goalie, *self.numbers))
+            and 1 <= self.protocol < _MOST
+            and self.synch_see in (True, False)
+            and _is_among(range(1, _MOST), self.cycles_per_decision)
+            and _is_among(range(MAX_PLAYERS + 1), self.goalie, *self.numbers)
         ):
-            widths = ", ".join(get_args(ViewWidth))
-            raise ValueError(f"no player can have {self}: a view's width is one of {widths}")
+            raise MatchError(
+                f"no player can have {self}: a view's width is one of "
+                f"{', '.join(get_args(ViewWidth))}, and its numbers are small and whole"
+            )
 
     @property
     def views_in_step(self) -> bool:
@@ -69,3 +76,7 @@ class Habits:
         if (self.view_width, self.view_quality) != (Habits.view_width, Habits.view_quality):
             requests.append(ChangeView(self.view_width, self.view_quality))
         return requests
+
+
+def _is_among(allowed: range, *values: object) -> bool:
+    return all(isinstance(value, Integral) and int(value) in allowed for value in values)

@@ -50,7 +50,8 @@ class Form(NamedTuple):
         form = cls(entry["name"], tuple(dict(entry.get("words", ())).items()), entry["parameters"])
         if command := form.command([0.0] * len(form.parameters)):
             arguments = [str(value) for value in vars(command).values() if value is not None]
-            type(command).read([*arguments])
+            if type(command).read([*arguments]) != command:
+                raise ValueError(f"{command!r} is not a command")
         return form
 
     def __str__(self) -> str:

@@ -10,6 +10,7 @@ from robocup_bridge.protocol import Message, parse, sexpr
 from robocup_bridge.protocol.commands import MAX_COMMAND_BYTES, Command, Init
 from robocup_bridge.protocol.message import LATEST_VERSION, UNSTATED_VERSION
 
+_ABSURD = 1e9  # A power or an angle that would swamp all the others that are learned from.
 _UNNEEDED = (b"(done", b"(attentionto ", b"(pointto ")  # And speech, which would fill the cache.
 
 
@@ -45,8 +46,12 @@ class Cast:
 EVERYBODY = Cast()
 
 
+def side_name(side: Side) -> str:
+    return "left" if side == "l" else "right"
+
+
 def shirt_name(side: Side, number: int) -> str:
-    return f"{'left' if side == 'l' else 'right'}{number}"
+    return f"{side_name(side)}{number}"
 
 
 def seated(who: str, side: Side, number: int, request: Init) -> Player:
@@ -83,4 +88,6 @@ def _command(expression: bytes) -> Command | None:
     if expression.startswith(_UNNEEDED):
         return None
     message = parse(expression)
+    if any(type(value) is float and abs(value) >= _ABSURD for value in vars(message).values()):
+        raise ProtocolError(f"No player means {expression[:60]!r}.")
     return message if isinstance(message, Command) else None

@@ -2,11 +2,11 @@
 
 import contextlib
 import logging
-import socket
 import time
 from collections.abc import Iterator
 
-from robocup_bridge.address import Address, Port
+from robocup_bridge.address import Address, Port, may_answer_for, socket_for
+from robocup_bridge.complaints import Complaints
 from robocup_bridge.errors import ProtocolError, ServerError
 from robocup_bridge.protocol import Message, encode, parse
 from robocup_bridge.protocol.body import SenseBody
@@ -40,8 +40,10 @@ class Connection:
     def __init__(
         self, server: Address, greeting: Init, patience_s: float, others_tell: bool = False
     ) -> None:
+        self._door, self._complaints = server.resolved(), Complaints(_logger)
+        self._bystander: str | None = None  # The host of an answer that was not heeded.
         with contextlib.ExitStack() as stack:
-            self._socket = stack.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
+            self._socket = stack.enter_context(socket_for(self._door))
             # Each player is answered from a port of its own, and must use it from then on.
             self.joined, self._seat = self._join(server, greeting, patience_s, others_tell)
             self._socket.setblocking(False)
@@ -63,7 +65,7 @@ class Connection:
                 elif sender[0] == self._seat[0] and datagram.startswith(_SIGNS_OF_A_SEAT):
                     self._send(Bye(), sender)  # A repeated `init` has seated the player twice.
             except ProtocolError as error:
-                _logger.warning("%s", error)
+                self._complaints.warn("%s", error)
             except (BlockingIOError, ConnectionError):  # Windows reports a closed port so.
                 return
 
@@ -82,18 +84,15 @@ class Connection:
         deadline = time.monotonic() + patience_s
         while (left_s := deadline - time.monotonic()) > 0:
             try:
-                self._socket.sendto(datagram, server)
-            except (
-                OSError,
-                TypeError,
-            ) as error:  # TypeError is for a name that IDNA cannot encode.
+                self._socket.sendto(datagram, self._door)
+            except OSError as error:
                 raise ServerError(f"Cannot reach {server}: {error}. Check the address.") from None
             unannounced = None
             for message, sender in self._arrivals(min(left_s, patience_s / _ATTEMPTS)):
                 match message:
                     case Joined():
                         return message, sender
-                    case ErrorReply(reason):
+                    case ErrorReply(reason) if sender[1] == self._door.port:
                         raise ServerError(
                             f"The server at {server} refused a player of {greeting.team}: "
                             f"{reason}.\n{_REFUSALS.get(reason, 'Check the name of the team.')}"
@@ -104,9 +103,11 @@ class Connection:
                 return None, unannounced
             if unannounced:
                 self._send(Bye(), unannounced)
+        remedy = "Start rcssserver, or run the built-in one: playsense soccer serve"
+        if self._bystander:
+            remedy = f"{self._bystander} did. If that is the server too, give that address."
         raise ServerError(
-            f"No soccer server answered at {server} within {patience_s:g} s.\n"
-            "Start rcssserver, or run the built-in one: playsense soccer serve"
+            f"No soccer server answered at {server} within {patience_s:g} s.\n{remedy}"
         )
 
     def _arrivals(self, seconds: float) -> Iterator[tuple[Message, Port]]:
@@ -115,4 +116,7 @@ class Connection:
             self._socket.settimeout(left_s)
             with contextlib.suppress(TimeoutError, ConnectionError, ProtocolError):
                 datagram, sender = self._socket.recvfrom(MAX_DATAGRAM_BYTES)
-                yield parse(datagram), sender
+                if may_answer_for(self._door, sender):
+                    yield parse(datagram), sender
+                elif datagram.startswith(_SIGNS_OF_A_SEAT):
+                    self._bystander = sender[0]

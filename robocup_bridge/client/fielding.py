@@ -16,8 +16,8 @@ from robocup_bridge.client.squad import MatchState, Squad
 from robocup_bridge.errors import MatchError, ServerError
 from robocup_bridge.game.percept import MAX_PLAYERS, SENSES, require_team_size
 from robocup_bridge.player import AnyPolicy, make_team, opened, usual_size
-from robocup_bridge.protocol import parse
-from robocup_bridge.protocol.commands import AskScore, Done
+from robocup_bridge.protocol import encode, parse
+from robocup_bridge.protocol.commands import AskScore, Done, Init
 from robocup_bridge.protocol.replies import Joined
 
 _STRAGGLERS_S = 0.035  # How long the rest of a cycle's messages are waited for.
@@ -64,6 +64,7 @@ def play(
     if number is not None and not 1 <= number <= MAX_PLAYERS + 1 - players:
         raise MatchError(f"Numbers are 1 to {MAX_PLAYERS}: {players} cannot start at {number}.")
     address = Address.parse(server)
+    encode(Init(team))  # A name that will not do is refused before the long wait.
     _rehearse(policy, players)
     deciders = make_team(policy, players, seed + (number or 1) - 1)
     has_goalie = deciders.habits.goalie > 0
@@ -141,14 +142,16 @@ def _await_news(
         return heard
 
     give_up = time.monotonic() + patience_s
-    nudge = time.monotonic() + _NUDGE_S
-    while not perceive_arrivals(_NUDGE_S):
+    # A server that is still loading has nothing to tell, but answers a question.
+    pause_s, nudge = (_NUDGE_S, Done()) if squad.synchronous else (patience_s / 3, AskScore())
+    nudge_at = time.monotonic() + pause_s
+    while not perceive_arrivals(min(_NUDGE_S, pause_s)):
         if time.monotonic() > give_up:
             return False
-        if squad.synchronous and time.monotonic() >= nudge:
-            nudge += _NUDGE_S
+        if time.monotonic() >= nudge_at and (squad.synchronous or not squad.state.time):
+            nudge_at += pause_s
             for connection in connections:
-                connection.send(Done())
+                connection.send(nudge)
     deadline = time.monotonic() + _STRAGGLERS_S
     while squad.is_waiting and (left_s := deadline - time.monotonic()) > 0:
         perceive_arrivals(left_s)

@@ -15,7 +15,7 @@ from robocup_bridge.protocol.replies import Hear, Score, ServerParameters, Think
 from robocup_bridge.protocol.see import See
 from robocup_bridge.simulator.rules import DROP_BALL_TIME, STAMINA_MAX
 
-_LAST_CYCLE = 2**30  # A later time is nonsense, and would not fit the senses.
+_LONGEST_MATCH_S = 10**8  # A longer one is as good as endless.
 _STILL_AT_THE_END = 5  # Cycles for which the clock stands at full time before that ends the match.
 _WRITTEN = (
     *("cycle", "time", "mode", "mode_side", "stamina", "effort", "speed", "speed_direction"),
@@ -45,7 +45,8 @@ class Scoreboard:
     def note_rules(self, settings: ServerParameters) -> None:
         numbers = {k: v for k, v in settings.values.items() if not isinstance(v, str)}
         seconds = numbers.get("half_time", 0) * numbers.get("nr_normal_halfs", 0)
-        self._full_time = round(seconds * 1000 / CYCLE_MS) if seconds > 0 else math.inf
+        has_an_end = 0 < seconds < _LONGEST_MATCH_S
+        self._full_time = round(seconds * 1000 / CYCLE_MS) if has_an_end else math.inf
         tie_breaks = "nr_extra_halfs", "penalty_shoot_outs"
         self._plays_on_if_level = any(numbers.get(name) for name in tie_breaks)
 
@@ -117,10 +118,10 @@ class Listener:
     def perceive(self, message: Message, ms: float | None = None) -> None:
         """Take in a message. With `ms`, its time of arrival, a repeated one can be told."""
         if isinstance(message, SenseBody):
-            if self._time <= message.time < _LAST_CYCLE:
+            if self._time <= message.time:
                 self._feel(message, ms)
         elif isinstance(message, See):
-            if self._view_time <= message.time < _LAST_CYCLE:
+            if self._view_time <= message.time:
                 self.take_view(message)
         else:
             self._hear(message)

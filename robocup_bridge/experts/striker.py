@@ -15,6 +15,7 @@ from robocup_bridge.actions import ACTION, Actions, Verb, order
 from robocup_bridge.game.percept import Kind, Record, Senses
 from robocup_bridge.game.pitch import HALF_LENGTH, HALF_WIDTH
 from robocup_bridge.game.play_modes import is_restart, is_stoppage
+from robocup_bridge.game.team_names import is_same_team
 from robocup_bridge.game.vectors import bearing, clip, length, polar, resized, wrap
 from robocup_bridge.habits import Habits
 from robocup_bridge.memory.belief import BELIEF, INERTIA, kick_rate, offset_of, update
@@ -91,7 +92,7 @@ def _kick(action: Record, belief: Record, velocity: complex) -> None:
 
 @register_jitable
 def _is_teammate(player: Record, seen: Record) -> bool:
-    return bool(seen.kind == Kind.PLAYER.value and seen.team == player.team)
+    return bool(seen.kind == Kind.PLAYER.value and is_same_team(seen.team, player.team))
 
 
 @register_jitable

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from robocup_bridge.errors import RecordingError
+from robocup_bridge.errors import RecordingError, shown
 
 LOG_SUFFIXES = (".rcg", ".rcg.gz", ".rcl", ".rcl.gz")
 
@@ -21,6 +21,7 @@ def _beside(known: Path, stem: str, suffix: str) -> Path:
             if (path := known.with_name(stem + spelling + packing)).is_file():
                 return path
     raise RecordingError(
-        f"{known} has no {stem}{suffix} beside it, which holds the players' {_HOLDS[suffix]}.\n"
+        f"{shown(known)} has no {shown(stem + suffix)} beside it, which holds the players' "
+        f"{_HOLDS[suffix]}.\n"
         "Put both of the server's logs in one folder, under one name, gzipped or not."
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from robocup_bridge.errors import RecordingError
+from robocup_bridge.errors import RecordingError, shown
 from robocup_bridge.habits import CYCLE_MS
 from robocup_bridge.recording.lines import read_lines
 from robocup_bridge.simulator import rules
@@ -51,7 +51,7 @@ def read_shows(path: Path) -> Iterator[Show]:
             _warn_of_other_senses(path, line)
     if not show:
         raise RecordingError(
-            f"{path} holds no cycle of play. The server logs from the kick-off on."
+            f"{shown(path)} holds no cycle of play. The server logs from the kick-off on."
         )
 
 
@@ -64,7 +64,7 @@ def _require_text_version(path: Path, heading: bytes) -> None:
     elif heading.startswith((b"[", b"{")):
         kind = "is a game log in JSON"
     raise RecordingError(
-        f"{path} {kind}. Those that begin with ULG4, ULG5 or ULG6 can be read.\n"
+        f"{shown(path)} {kind}. Those that begin with ULG4, ULG5 or ULG6 can be read.\n"
         "Convert it with librcsc's rcgverconv, or run rcssserver with server::game_log_version=6."
     )
 
@@ -75,6 +75,6 @@ def _warn_of_other_senses(path: Path, settings: bytes) -> None:
     if odd := [name for name, stray in strays.items() if stray > 1e-4]:
         _logger.warning(
             "%s was played with an unusual %s. Views are rebuilt under the usual settings.",
-            path,
+            shown(path),
             b", ".join(odd).decode(),
         )

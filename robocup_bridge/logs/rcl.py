@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from robocup_bridge.errors import RecordingError
+from robocup_bridge.errors import RecordingError, shown
 from robocup_bridge.recording.lines import read_lines
 
 _MOST_ENTRIES = 500  # On one page, which bounds the memory. A cycle has about 22.
@@ -43,5 +43,7 @@ def read_pages(path: Path) -> Iterator[Page]:
         else:
             page.sent.append((sender, rest[entry.end() :]))
     if not page:
-        raise RecordingError(f"{path} holds no player's command. Is it the server's text log?")
+        raise RecordingError(
+            f"{shown(path)} holds no player's command. Is it the server's text log?"
+        )
     yield page

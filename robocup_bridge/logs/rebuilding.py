@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from robocup_bridge.errors import ProtocolError, RecordingError
+from robocup_bridge.errors import ProtocolError, RecordingError, shown
 from robocup_bridge.game.percept import MAX_PLAYERS, SIDES
 from robocup_bridge.game.play_modes import read_call
 from robocup_bridge.habits import CYCLE_MS
@@ -46,15 +46,15 @@ def read_logs(path: Path, cast: Cast, body: bool) -> Iterator[Event]:
         for short, rest_of_other in (game_log, pages), (text_log, shows):
             if any(later.time > time + _SLACK_CYCLES for later in rest_of_other):
                 _logger.warning(
-                    "%s was cut short at cycle %d. Using what came before.", short, time
+                    "%s was cut short at cycle %d. Using what came before.", shown(short), time
                 )
     if not match.indices:
         raise RecordingError(
-            f"No player of the teams in {game_log} joins in {text_log}.\n"
+            f"No player of the teams in {shown(game_log)} joins in {shown(text_log)}.\n"
             "Give the two whole logs of one match."
         )
     if match.malformed:
-        _logger.warning("%s: left out %d malformed lines.", game_log, match.malformed)
+        _logger.warning("%s: left out %d malformed lines.", shown(game_log), match.malformed)
 
 
 class _Match:

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple, Self
 from robocup_bridge.protocol import sexpr
 from robocup_bridge.protocol.commands import ViewQuality, ViewWidth
 from robocup_bridge.protocol.message import Message, one_of
-from robocup_bridge.protocol.sexpr import Node, Text, group, number, tagged, word
+from robocup_bridge.protocol.scanning import LARGEST
+from robocup_bridge.protocol.sexpr import Node, Text, group, integer, number, tagged, word
 
 COLLISIONS_VERSION, CAPACITY_VERSION = 12, 13  # Players are told of these from here on.
 
-_WHOLE = re.compile(rb"\(sense_body (\d+)( .{1,2000})\)", re.DOTALL)
+_WHOLE = re.compile(rb"\(sense_body (\d{1,9})( .{1,2000})\)", re.DOTALL)
 
 
 class View(NamedTuple):
@@ -37,7 +38,7 @@ class Polar(NamedTuple):
 
     @classmethod
     def read(cls, *nodes: Node) -> Self:
-        return cls(*map(number, nodes))
+        return cls(*map(_measure, nodes))
 
 
 class Arm(NamedTuple):
@@ -49,10 +50,10 @@ class Arm(NamedTuple):
     @classmethod
     def read(cls, movable: Node, expires: Node, target: Node, count: Node) -> Self:
         return cls(
-            int(*tagged("movable", movable)),
-            int(*tagged("expires", expires)),
+            integer(*tagged("movable", movable)),
+            integer(*tagged("expires", expires)),
             Polar.read(*tagged("target", target)),
-            int(*tagged("count", count)),
+            integer(*tagged("count", count)),
         )
 
     def write(self) -> Text:
@@ -68,7 +69,7 @@ class Attention(NamedTuple):
     @classmethod
     def read(cls, target: Node, count: Node) -> Self:
         side, *shirt = tagged("target", target)
-        return cls(word(side), int(*shirt) if shirt else None, int(*tagged("count", count)))
+        return cls(word(side), integer(*shirt) if shirt else None, integer(*tagged("count", count)))
 
     def write(self) -> Text:
         return group("focus", group("target", self.side, self.number), group("count", self.uses))
@@ -80,7 +81,7 @@ class Tackling(NamedTuple):
 
     @classmethod
     def read(cls, expires: Node, count: Node) -> Self:
-        return cls(int(*tagged("expires", expires)), int(*tagged("count", count)))
+        return cls(integer(*tagged("expires", expires)), integer(*tagged("count", count)))
 
     def write(self) -> Text:
         return group("tackle", group("expires", self.expires_in), group("count", self.uses))
@@ -92,7 +93,7 @@ class Foul(NamedTuple):
 
     @classmethod
     def read(cls, charged: Node, card: Node) -> Self:
-        return cls(int(*tagged("charged", charged)), word(*tagged("card", card)))
+        return cls(integer(*tagged("charged", charged)), word(*tagged("card", card)))
 
     def write(self) -> Text:
         return group("foul", group("charged", self.charged_for), group("card", self.card))
@@ -143,6 +144,12 @@ class SenseBody(Message):
         )
 
 
+def _measure(node: Node) -> float:
+    if abs(value := number(node)) < LARGEST:
+        return value
+    raise ValueError(f"no body feels {value:g} of anything")
+
+
 def _read_collisions(*nodes: Node) -> tuple[str, ...]:
     return tuple(word(*node) for node in nodes if node != "none")
 
@@ -153,9 +160,9 @@ def _write_collisions(collisions: tuple[str, ...]) -> Text:
 
 _READERS: dict[str, Callable[..., Any]] = {  # In the order of the fields.
     "view_mode": View.read,
-    "stamina": lambda *nodes: Stamina(*map(number, nodes)),
+    "stamina": lambda *nodes: Stamina(*map(_measure, nodes)),
     "speed": Polar.read,
-    "head_angle": number,
+    "head_angle": _measure,
     "arm": Arm.read,
     "focus": Attention.read,
     "tackle": Tackling.read,
@@ -171,6 +178,6 @@ def _read_part(text: bytes) -> tuple[str, Any]:
         (node,) = sexpr.read(text.decode("latin-1"))
         name = word(node[0])
         values = tagged(name, node)
-        return name, _READERS[name](*values) if name in _READERS else int(word(*values))
+        return name, _READERS[name](*values) if name in _READERS else integer(*values)
     except (TypeError, LookupError):
         raise ValueError(f"{text[:40]!r} does not fit") from None

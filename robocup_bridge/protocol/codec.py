@@ -9,6 +9,7 @@ from robocup_bridge.protocol.message import LATEST_VERSION, Message
 from robocup_bridge.protocol.see import See
 
 MAX_DATAGRAM_BYTES = 65_536  # More than UDP carries, also once inflated. The server stops at 8,192.
+MAX_EXPRESSIONS = 64  # In one datagram. A league player sends up to eight commands at once.
 
 _ZLIB_HEADER = b"x"
 _COACHES_FORMS = re.compile(  # They share a head with a player's message, but not its arguments.
@@ -49,6 +50,14 @@ def parse(datagram: bytes) -> Message:
         raise _malformed(data, error) from None
 
 
+def parse_request(datagram: bytes) -> Message | None:
+    """As a server reads a client: nothing is inflated, and None is what is malformed."""
+    try:
+        return _read(datagram.partition(b"\0")[0].strip().decode("latin-1"))
+    except ValueError:
+        return None
+
+
 def encode(message: Message, version: int = LATEST_VERSION) -> bytes:
     """The datagram for a message. Only `see` and `hear` are spelt differently by `version`.
 
@@ -57,7 +66,7 @@ def encode(message: Message, version: int = LATEST_VERSION) -> bytes:
     """
     try:
         return message.write(version).encode("latin-1") + b"\0"
-    except (ValueError, OverflowError) as error:
+    except (ValueError, TypeError, OverflowError) as error:
         raise ProtocolError(f"Cannot send {message!r:.80}: {error}.") from None
 
 
@@ -86,6 +95,8 @@ def _read(text: str) -> Message:
         return replies.Unknown(text)
     if not expressions:
         raise ValueError("it is empty")
+    if len(expressions) > MAX_EXPRESSIONS:
+        raise ValueError(f"it holds more than {MAX_EXPRESSIONS} expressions")
     messages = tuple(map(_read_expression, expressions))
     return messages[0] if len(messages) == 1 else commands.Batch(messages)
 

@@ -1,78 +1,31 @@
-"""What a player sends. Angles are in degrees, clockwise, and positions in metres."""
+"""What a player sends. Angles are in degrees, clockwise, and positions in metres.
+
+Those that act on the pitch are defined here, and the rest in `session`.
+"""
 
 import re
 from dataclasses import dataclass
 from typing import Literal, Self, TypeAlias
 
-from robocup_bridge.protocol.message import Message
+from robocup_bridge.protocol.session import AskBody as AskBody
+from robocup_bridge.protocol.session import AskScore as AskScore
+from robocup_bridge.protocol.session import Batch as Batch
+from robocup_bridge.protocol.session import Bye as Bye
+from robocup_bridge.protocol.session import CoachLanguage as CoachLanguage
+from robocup_bridge.protocol.session import Command as Command
+from robocup_bridge.protocol.session import Compression as Compression
+from robocup_bridge.protocol.session import Done as Done
+from robocup_bridge.protocol.session import GaussianSee as GaussianSee
+from robocup_bridge.protocol.session import Init as Init
+from robocup_bridge.protocol.session import Reconnect as Reconnect
+from robocup_bridge.protocol.session import SynchSee as SynchSee
 from robocup_bridge.protocol.sexpr import Node, Text, group, number, tagged, word
 
 ViewWidth: TypeAlias = Literal["narrow", "normal", "wide"]
 ViewQuality: TypeAlias = Literal["high", "low"]
 
 MAX_COMMAND_BYTES = 8192  # As on rcssserver, the rest of a longer datagram is dropped.
-MAX_TEAM_NAME = 15
-TEAM_NAME = re.compile(rf"[-+_A-Za-z0-9]{{1,{MAX_TEAM_NAME}}}")
 _SPEECH = re.compile(r"[-+*/?<>_.() A-Za-z0-9]+")
-
-
-@dataclass(frozen=True)
-class Command(Message):
-    """A message from a player to the server."""
-
-
-@dataclass(frozen=True)
-class Batch(Command):
-    """Several commands in one datagram. The server obeys one body command a cycle."""
-
-    commands: tuple[Message, ...]
-
-    @classmethod
-    def of(cls, commands: list[Command]) -> Command:
-        """One command as it is, and more as a batch."""
-        return commands[0] if len(commands) == 1 else cls(tuple(commands))
-
-    def write(self, version: int) -> Text:
-        return Text("".join(command.write(version) for command in self.commands))
-
-
-@dataclass(frozen=True)
-class Init(Command):
-    head = "init"
-    team: str
-    version: float | None = None
-    goalie: bool = False
-
-    @classmethod
-    def read(cls, arguments: list[Node]) -> Self:
-        team, *options = arguments
-        stated = [tagged("version", option) for option in options if option != ["goalie"]]
-        return cls(word(team), number(*stated[0]) if stated else None, ["goalie"] in options)
-
-    def write(self, version: int) -> Text:
-        if not TEAM_NAME.fullmatch(self.team):
-            raise ValueError("a team's name is 1 to 15 letters, digits, '-', '+' or '_'")
-        stated = None if self.version is None else group("version", self.version)
-        return group(self.head, self.team, stated, group("goalie") if self.goalie else None)
-
-
-@dataclass(frozen=True)
-class Reconnect(Command):
-    head = "reconnect"
-    team: str
-    number: int
-
-
-@dataclass(frozen=True)
-class Bye(Command):
-    head = "bye"
-
-
-@dataclass(frozen=True)
-class Done(Command):
-    """Ends a player's turn in synchronous mode."""
-
-    head = "done"
 
 
 @dataclass(frozen=True)
@@ -200,50 +153,6 @@ class StopPointing(Command):
 class StopAttending(Command):
     head = "attentionto"
     state: Literal["off"] = "off"
-
-
-@dataclass(frozen=True)
-class Compression(Command):
-    """Asks for zlib in both directions. Level 0 turns it off."""
-
-    head = "compression"
-    level: int
-
-
-@dataclass(frozen=True)
-class CoachLanguage(Command):
-    """States which versions of the coach language a player understands."""
-
-    head = "clang"
-    oldest: int
-    newest: int
-
-    @classmethod
-    def read(cls, arguments: list[Node]) -> Self:
-        return super().read(tagged("ver", *arguments))
-
-    def write(self, version: int) -> Text:
-        return group(self.head, group("ver", self.oldest, self.newest))
-
-
-@dataclass(frozen=True)
-class SynchSee(Command):
-    head = "synch_see"
-
-
-@dataclass(frozen=True)
-class GaussianSee(Command):
-    head = "gaussian_see"
-
-
-@dataclass(frozen=True)
-class AskScore(Command):
-    head = "score"
-
-
-@dataclass(frozen=True)
-class AskBody(Command):
-    head = "sense_body"
 
 
 BodyCommand: TypeAlias = Dash | Turn | Kick | Move | Catch | Tackle

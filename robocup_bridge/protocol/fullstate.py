@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 from robocup_bridge.game.percept import Side
 from robocup_bridge.protocol.body import Arm, Polar, View
 from robocup_bridge.protocol.message import Message, one_of
-from robocup_bridge.protocol.sexpr import Node, Text, group, number, tagged, word
+from robocup_bridge.protocol.sexpr import Node, Text, group, integer, number, tagged, word
 
 
 class Motion(NamedTuple):
@@ -34,13 +34,13 @@ class PlayerState(NamedTuple):
     @classmethod
     def read(cls, name: Node, *nodes: Node) -> Self:
         side, shirt, *traits = tagged("p", name)
-        types = [int(trait) for trait in traits if trait != "g"]
+        types = [integer(trait) for trait in traits if trait != "g"]
         atoms = [node for node in nodes if isinstance(node, str)]
         x, y, vx, vy, body, neck, *pointing = (number(a) for a in atoms if not a.isalpha())
         parts = {word(node[0]): node[1:] for node in nodes if isinstance(node, list)}
         return cls(
             side=one_of(Side, side),
-            number=int(shirt),
+            number=integer(shirt),
             goalie="g" in traits,
             player_type=types[0] if types else None,
             motion=Motion(x, y, vx, vy),
@@ -82,12 +82,12 @@ class FullState(Message):
         time, mode, view, counts, arm, score, (_, *ball), *players = arguments
         ours, theirs = tagged("score", score)
         return cls(
-            time=int(time),
+            time=integer(time),
             play_mode=word(*tagged("pmode", mode)),
             view=View.read(*tagged("vmode", view)),
-            counts=tuple(map(int, tagged("count", counts))),
+            counts=tuple(map(integer, tagged("count", counts))),
             arm=Arm.read(*tagged("arm", arm)),
-            score=(int(ours), int(theirs)),
+            score=(integer(ours), integer(theirs)),
             ball=Motion(*map(number, ball)),
             players=tuple(PlayerState.read(*player) for player in players),
         )

@@ -5,7 +5,7 @@ from dataclasses import fields
 from functools import cache, partial
 from typing import Any, ClassVar, Literal, Self, cast, get_args, get_origin
 
-from robocup_bridge.protocol.sexpr import Node, Text, group, number, word
+from robocup_bridge.protocol.sexpr import Node, Text, group, integer, number, word
 
 LATEST_VERSION = 19
 UNSTATED_VERSION = 3  # What the server assumes of a client whose `init` names none.
@@ -52,5 +52,5 @@ def _reader(annotation: Any) -> Callable[[Node], Any]:
         return partial(one_of, annotation)
     if optional := get_args(annotation):
         return _reader(optional[0])
-    readers: dict[type, Callable[[Node], Any]] = {float: number, int: int, str: word}
+    readers: dict[type, Callable[[Node], Any]] = {float: number, int: integer, str: word}
     return readers[annotation]

@@ -152,9 +152,9 @@ class Hear(Message):
 
 _HEARD_BY_COACH = re.compile(r"\(hear (referee |\d+ \()")
 _HEARD = re.compile(
-    r"""\(hear\ (?P<time>\d+)
+    r"""\(hear\ (?P<time>\d{1,9})
     (?:\ (?P<direction>-?\d[\d.]*))?
-    (?:\ (?P<our>our)\ (?P<number>\d+)(?=\ "|\)$)
+    (?:\ (?P<our>our)\ (?P<number>\d{1,9})(?=\ "|\)$)
       |\ (?P<opp>opp)(?=\ "|\)$)
       |(?(direction)|\ (?P<name>[a-z_]+)))
     (?:\ (?P<text>.*))?\)""",

@@ -13,21 +13,19 @@ from robocup_bridge.game.percept import (
     MEASURES,
     NO_LANDMARK,
     SEEN_OBJECT,
-    Activity,
     Kind,
     Percept,
 )
-from robocup_bridge.protocol.message import QUOTES_VERSION, SHORT_NAMES_VERSION, Message
+from robocup_bridge.protocol.message import QUOTES_VERSION, Message
+from robocup_bridge.protocol.scanning import FAILED
+from robocup_bridge.protocol.see_printer import OBJECT_BYTES, PRINTED, print_see
 from robocup_bridge.protocol.see_scanner import scan_measures
-from robocup_bridge.protocol.sexpr import Text, group, word
+from robocup_bridge.protocol.sexpr import Text, integer, word
 
 _TIME = re.compile(rb"\(see (\d{1,9})")
 _NAME = re.compile(rb"\(\(([^)]{0,64})")
 _PLAYER = re.compile(r'(?:"?([^ "]{1,32})"?(?: ([0-9]{1,2})( goalie)?)?)?')
 _KINDS = {name: kind for kind in Kind for name in (kind.name.lower(), kind.name[0].lower())}
-_ACTIVITY_MARKS = dict(zip(Activity, (None, "k", "t", "f"), strict=True))
-_ROW_BYTES = SEEN_OBJECT.itemsize
-_NAME_BYTES = _ROW_BYTES - 4 * len(MEASURES)  # The measures end the row, as float32.
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,18 +48,11 @@ class See(Message):
         return cls(int(start[1]), objects)
 
     def write(self, version: int) -> Text:
-        """Each row's pattern comes from a cache, and one format operation fills in the numbers."""
-        rows = self.objects.tobytes()
-        shape, strides = (len(self.objects), len(MEASURES)), (_ROW_BYTES, 4)
-        measures = np.ndarray(shape, np.float32, rows[_NAME_BYTES:], strides=strides)
-        told = measures == measures  # NaN is not equal to itself.
-        patterns = [
-            _pattern(rows[start : start + _NAME_BYTES], numbers, version)
-            for start, numbers in zip(
-                range(0, len(rows), _ROW_BYTES), told.sum(axis=1).tolist(), strict=True
-            )
-        ]
-        return Text(f"(see %d{''.join(patterns)})" % (self.time, *measures[told].tolist()))
+        out = np.empty(OBJECT_BYTES * (len(self.objects) + 1), np.uint8)
+        objects = np.ascontiguousarray(self.objects, SEEN_OBJECT).view(PRINTED)
+        if (end := print_see(out, 0, integer(str(self.time)), objects, int(version))) == FAILED:
+            raise ValueError("it holds an object that no player can see")
+        return Text(out[:end].tobytes().decode())
 
     def __eq__(self, other: object) -> bool:
         # As text, because NaN marks what was not told and equals nothing.
@@ -87,21 +78,3 @@ def _named_row(name: bytes) -> bytes:
     row["kind"] = kind
     row["in_view"] = noun.islower()
     return row.tobytes()
-
-
-@lru_cache(maxsize=4096)
-def _pattern(name_bytes: bytes, numbers: int, version: int) -> str:
-    (row,) = np.frombuffer(name_bytes.ljust(_ROW_BYTES), SEEN_OBJECT)
-    name = Text(_write_name(row, version).replace("%", "%%"))
-    return " " + group(name, *["%g"] * numbers, _ACTIVITY_MARKS[Activity(row["activity"])])
-
-
-def _write_name(row: np.void, version: int) -> Text:
-    noun = Kind(row["kind"]).name[: 1 if version >= SHORT_NAMES_VERSION else None]
-    noun = noun.lower() if row["in_view"] else noun.capitalize()
-    if row["landmark"] != NO_LANDMARK:
-        return group(noun, *LANDMARKS[row["landmark"]].split()[1:])
-    if not (team := row["team"].decode("latin-1")):
-        return group(noun)
-    team = Text(f'"{word(team)}"') if version >= QUOTES_VERSION else team
-    return group(noun, team, int(row["number"]) or None, "goalie" if row["goalie"] else None)

@@ -17,6 +17,7 @@ _EXPRESSION = re.compile(
     re.VERBOSE,
 )
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_INTEGER = re.compile(r"[-+]?[0-9]{1,9}")
 _WORD = re.compile(r"[!#-'*-~]+")  # Printable ASCII but for space, quote and parentheses.
 
 
@@ -67,6 +68,13 @@ def number(node: Node) -> float:
     if isinstance(node, str) and _NUMBER.fullmatch(node) and math.isfinite(value := float(node)):
         return value
     raise ValueError(f"{node!r:.40} is not a finite number")
+
+
+def integer(node: Node) -> int:
+    """The whole number that a node spells. Nine digits fit any array that it may be put in."""
+    if isinstance(node, str) and _INTEGER.fullmatch(node):
+        return int(node)
+    raise ValueError(f"{node!r:.40} is not a whole number of at most nine digits")
 
 
 def word(node: Node) -> str:

@@ -21,7 +21,7 @@ class Door(NamedTuple):
 
 def open_doors(here: Address, server: Address, coach_ports: Sequence[int] | None) -> list[Door]:
     """A door for each role, on ports in a row. Port 0 takes free ones."""
-    host = _resolve(server)
+    host = server.resolved().host
     ports = [server.port, *(coach_ports or (server.port + 1, server.port + 2))]
     if len(ports) != len(ROLES) or not all(0 < port < 2**16 for port in ports):
         raise ServerError(f"A server has three ports, each from 1 to 65535, not {ports}.")
@@ -50,13 +50,6 @@ def _listen_in_a_row(here: Address, taken: set[int]) -> list[socket.socket]:
             port += 1
         stack.pop_all()
     return sockets
-
-
-def _resolve(server: Address) -> str:
-    try:
-        return socket.gethostbyname(server.host)
-    except (OSError, ValueError) as error:
-        raise ServerError(f"Cannot reach {server}: {error}. Check the address.") from None
 
 
 def _is_this_machine(host: str) -> bool:

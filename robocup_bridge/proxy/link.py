@@ -5,14 +5,13 @@ the same, so that the client sees the proxy's door and seat where it would see t
 """
 
 import contextlib
-import ipaddress
 import re
 import socket
 import time
 from functools import partial
 from selectors import EVENT_READ, BaseSelector
 
-from robocup_bridge.address import Port, listen
+from robocup_bridge.address import Port, listen, may_answer_for, socket_for
 from robocup_bridge.protocol.codec import MAX_DATAGRAM_BYTES
 from robocup_bridge.proxy.doors import Door
 from robocup_bridge.proxy.tape import Tape
@@ -42,14 +41,18 @@ class Link:
         self._request = b""  # For a seat, while it is unanswered.
         self._track: Track | None = None
         self._front: socket.socket | None = None
-        is_local = ipaddress.ip_address(door.server[0]).is_loopback
-        self._back = listen("127.0.0.1" if is_local else "0.0.0.0", 0)
+        self._back = socket_for(door.server)
         selector.register(self._back, EVENT_READ, self._from_server)
 
     @property
     def is_waiting(self) -> bool:
         """Whether it has asked for a seat, and has had no answer."""
         return bool(self._request)
+
+    @property
+    def is_watching(self) -> bool:
+        """Whether it is a monitor that the server has seated."""
+        return bool(self.seat and not self._track)
 
     def knock(self, data: bytes) -> None:
         """Pass on what came to the door. Clients of old protocols send everything there."""
@@ -76,24 +79,21 @@ class Link:
     def _from_server(self) -> None:
         try:
             data, sender = self._back.recvfrom(MAX_DATAGRAM_BYTES)
-            if sender != self.seat and self._is_the_door(sender):
+            if sender != self.seat and not may_answer_for(self._door.server, sender):
+                return
+            if sender != self.seat and sender[1] == self._door.server[1]:
                 self._request = b""
                 self._note("recv", data)
                 self._door.socket.sendto(data, self._client)
                 return
             if sender != self.seat and self._request:
                 self._take_seat(sender, data)
-            if sender == self.seat and self._front:  # Anything else is a stranger's.
+            if sender == self.seat and self._front:
                 self._request = b""
                 self._note("recv", data)
                 self._front.send(data)
         except OSError as error:
             self._suffer(error)
-
-    def _is_the_door(self, sender: Port) -> bool:
-        """A server that has several addresses may answer a request from any of them."""
-        host, port = self._door.server
-        return sender[1] == port and (sender[0] == host or self.is_waiting)
 
     def _take_seat(self, seat: Port, answer: bytes) -> None:
         front = listen(self._door.socket.getsockname()[0], 0, self._client)

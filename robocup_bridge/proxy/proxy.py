@@ -12,6 +12,7 @@ from selectors import EVENT_READ, DefaultSelector
 from typing import Self
 
 from robocup_bridge.address import Address, Port
+from robocup_bridge.complaints import Complaints
 from robocup_bridge.protocol.codec import MAX_DATAGRAM_BYTES
 from robocup_bridge.proxy.doors import Door, open_doors
 from robocup_bridge.proxy.link import Link
@@ -48,7 +49,7 @@ class Proxy:
     ) -> None:
         self.server = Address.parse(server)
         self._links: dict[tuple[str, Port], Link] = {}
-        self._warnings: set[str] = set()
+        self._complaints = Complaints(_logger)
         with contextlib.ExitStack() as stack:
             self._selector = stack.enter_context(DefaultSelector())
             doors = open_doors(Address(host, port), self.server, coach_ports)
@@ -98,30 +99,31 @@ class Proxy:
             link.knock(data)
 
     def _make_room(self) -> bool:
-        """Neither earlier matches nor strangers may push out a client that plays or is joining."""
+        """Neither earlier matches nor strangers may push out a client that plays or is joining.
+
+        A server may seat any number of monitors, so the latest of those gives way too.
+        """
         links = sorted(self._links.values(), key=lambda link: link.seated_s)
         holders = {link.place: link for link in links}
         for link in links:
             if link.place and link is not holders[link.place]:
                 link.close()
         if sum(not link.is_closed for link in links) >= MAX_CLIENTS:
-            if spare := next(filter(_is_spare, links), None):
+            monitors = (link for link in reversed(links) if link.is_watching and not link.is_closed)
+            if spare := next(filter(_is_spare, links), None) or next(monitors, None):
                 spare.close()
             else:
-                self._warn("A client was turned away: %d are connected already.", MAX_CLIENTS)
+                self._complaints.warn(
+                    "A client was turned away: %d are connected already.", MAX_CLIENTS
+                )
         self._links = {key: link for key, link in self._links.items() if not link.is_closed}
         return len(self._links) < MAX_CLIENTS
 
     def _warn_of_silence(self) -> None:
         if any(link.is_waiting and _is_silent(link) for link in self._links.values()):
-            self._warn(
+            self._complaints.warn(
                 "No answer from %s. Start the server, or give another --server.", self.server
             )
-
-    def _warn(self, warning: str, detail: object) -> None:
-        if warning not in self._warnings:
-            self._warnings.add(warning)
-            _logger.warning(warning, detail)
 
 
 def _is_silent(link: Link) -> bool:

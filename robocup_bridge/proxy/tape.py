@@ -1,5 +1,6 @@
 """Writing what passes the proxy: a track for each client."""
 
+import contextlib
 import logging
 import re
 import threading
@@ -7,10 +8,13 @@ import time
 from collections import defaultdict, deque
 from pathlib import Path
 
-from robocup_bridge.errors import RecordingError
+from robocup_bridge.errors import RecordingError, shown
 from robocup_bridge.proxy.track import Track, name_client
 from robocup_bridge.recording.datagrams import Direction
 
+MAX_BACKLOG_BYTES = 2**28  # A league match in all takes about as much.
+
+_BYTES_AN_ENTRY = 150  # Beside its datagram.
 _PERIOD_S, _MOST_DELAY_S = 0.4, 0.2  # Together, about the most that a kill loses.
 _LULL_S = 0.002
 _BREAK_S = 2.0  # Between matches. A synchronous server waits 1.25 s for a slow client.
@@ -33,7 +37,8 @@ class Tape:
         self._match = 1 + max((int(found[1]) for found in earlier if found), default=0)
         self._waiting: deque[tuple[Track, Direction, bytes, float]] = deque()
         self._latest_s, self._has_players = self._start_s, False
-        self._failure: OSError | None = None
+        self._bytes_in = self._bytes_out = 0  # Each is counted by one thread.
+        self._failure: str | None = None
         self._is_ending = threading.Event()
         self._writer = threading.Thread(target=self._write_all, daemon=True)
         self._writer.start()
@@ -48,16 +53,18 @@ class Tape:
             self._match, self._has_players = self._match + 1, False
         self._has_players |= is_new_shirt
         if is_new_shirt or self._path(who) not in self.tracks:
-            while not _reserve(self._path(who)):
-                self._match += 1
-            self.tracks[self._path(who)] = Track(who, self._path(who))
+            self._begin(who)
         track = self.tracks[self._path(who)]
         self.add(track, "send", request, asked_s)
-        _logger.info("Recording %s", track.path)
+        _logger.info("Recording %s", shown(track.path))
         return track
 
     def add(self, track: Track, direction: Direction, data: bytes, time_s: float) -> None:
-        self._waiting.append((track, direction, data, time_s))
+        if self._bytes_in - self._bytes_out > MAX_BACKLOG_BYTES:
+            track.failure = "datagrams came faster than they could be written"
+        if not track.failure:
+            self._bytes_in += len(data) + _BYTES_AN_ENTRY
+            self._waiting.append((track, direction, data, time_s))
         self._latest_s = time_s
 
     def close(self) -> None:
@@ -65,9 +72,17 @@ class Tape:
         self._writer.join()
         if self._failure:
             raise RecordingError(
-                f"Not everything could be written in {self._folder}: {self._failure.strerror}.\n"
+                f"Not everything could be written in {shown(self._folder)}: {self._failure}.\n"
                 "What came before is kept. Make room, or give another --out."
             )
+
+    def _begin(self, who: str) -> None:
+        while True:
+            with contextlib.suppress(FileExistsError):
+                if (path := self._path(who)) not in self.tracks:
+                    self.tracks[path] = Track(who, path)
+                    return
+            self._match += 1
 
     def _path(self, who: str) -> Path:
         return self._folder / f"match{self._match}-{who}.jsonl.gz"
@@ -84,23 +99,14 @@ class Tape:
                 batches[track].append((round((time_s - self._start_s) * 1000, 2), direction, data))
             for track, passed in batches.items():
                 self._wait_for_a_lull(deadline_s)
-                try:
-                    track.write(passed)
-                except OSError as error:
-                    if not self._failure:
-                        _logger.error("Cannot write %s: %s.", track.path, error.strerror)
-                    self._failure = error
+                track.write(passed)
+                self._bytes_out += sum(len(data) + _BYTES_AN_ENTRY for _, _, data in passed)
+            for track in list(self.tracks.values()):
+                if track.failure and not self._failure:
+                    self._failure = track.failure
+                    _logger.error("Cannot write %s: %s.", shown(track.path), track.failure)
 
     def _wait_for_a_lull(self, deadline_s: float) -> None:
         """Datagrams come in bursts, in which this thread should leave the interpreter alone."""
         while time.monotonic() < min(deadline_s, self._latest_s + _LULL_S):
             time.sleep(_LULL_S)
-
-
-def _reserve(path: Path) -> bool:
-    """False if the name is taken, by an earlier match or by another proxy."""
-    try:
-        path.touch(exist_ok=False)
-    except OSError as error:  # The writer will meet any other error, and report it.
-        return not isinstance(error, FileExistsError)
-    return True

@@ -1,31 +1,46 @@
-"""One client's recording: its name, and a file that is whole at any moment."""
+"""One client's recording: its name, and its file."""
 
-import gzip
 import re
 from pathlib import Path
 
+from robocup_bridge.game.percept import Side
 from robocup_bridge.recording.datagrams import HEADING, Datagram, Direction, as_line
+from robocup_bridge.recording.growing import GrowingFile
+from robocup_bridge.traffic import shirt_name, side_name
 
 _SEATED = re.compile(rb"\((init|reconnect) ([lr]) (\d\d?\b)?")
 _NUMBER_WANTED = re.compile(rb" (\d\d?) *\)")
-_SIDES = {b"l": "left", b"r": "right"}
 
 
 class Track:
+    """
+    Attributes:
+        failure: Why it ended early. Nothing is written after a gap, as commands would then be
+            paired with the wrong views.
+
+    Raises:
+        FileExistsError: The name is taken, by an earlier match or by another proxy.
+    """
+
     def __init__(self, who: str, path: Path) -> None:
         self.who, self.path, self.written = who, path, 0
-        self._has_failed = False
+        self.failure: str | None = None
+        try:
+            self._file = GrowingFile(path, HEADING)
+        except FileExistsError:
+            raise
+        except OSError as error:
+            self.failure = error.strerror
 
     def write(self, passed: list[tuple[float, Direction, bytes]]) -> None:
-        """Append datagrams as a gzip member of their own, which leaves the file whole."""
-        if self._has_failed:  # Nothing could be read after a member that was cut short.
+        if self.failure:
             return
         lines = [as_line(Datagram(ms, self.who, way, _trimmed(data))) for ms, way, data in passed]
-        member = gzip.compress("".join(lines if self.written else [HEADING, *lines]).encode(), 3)
-        self._has_failed = True
-        with self.path.open("ab") as file:
-            file.write(member)
-        self._has_failed, self.written = False, self.written + len(lines)
+        try:
+            self._file.append("".join(lines))
+            self.written += len(lines)
+        except OSError as error:
+            self.failure = error.strerror
 
 
 def _trimmed(data: bytes) -> bytes:
@@ -37,9 +52,10 @@ def _trimmed(data: bytes) -> bytes:
 def name_client(role: str, request: bytes, answer: bytes) -> tuple[str, bool]:
     """What to call a client, and whether it is a player who has joined for the first time."""
     if seated := _SEATED.match(answer):
-        verb, side, number = seated.groups()
+        verb, letter, number = seated.groups()
+        side: Side = "l" if letter == b"l" else "r"
         if role == "coach":
-            return f"coach_{_SIDES[side]}", False
+            return f"coach_{side_name(side)}", False
         if number := number or b"".join(_NUMBER_WANTED.findall(request)[:1]):
-            return f"{_SIDES[side]}{int(number)}", verb == b"init"
+            return shirt_name(side, int(number)), verb == b"init"
     return role, False

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 from onnx_policy.files import replacing
-from robocup_bridge.errors import RecordingError
+from robocup_bridge.errors import RecordingError, shown
 from robocup_bridge.recording.lines import read_lines, warn_of_cut
 
 FORMAT_VERSION = 1
@@ -18,6 +18,8 @@ HEADING = json.dumps({"version": FORMAT_VERSION}) + "\n"
 Direction: TypeAlias = Literal["send", "recv"]  # From the client's side.
 
 RECORDING_SUFFIXES = (".jsonl", ".jsonl.gz")
+
+_LONGEST_NAME, _LATEST_MS = 255, 1e15  # The second leaves room for times since 1970.
 
 
 class Datagram(NamedTuple):
@@ -64,16 +66,17 @@ def _read_line(line: bytes, path: object, number: int) -> Datagram | None:
         if version <= FORMAT_VERSION:
             if "version" in entry and "text" not in entry:
                 return None
-            if entry["dir"] not in ("send", "recv"):
-                raise ValueError(entry["dir"])
-            data = entry["text"].encode("latin-1")
-            return Datagram(float(entry["ms"]), str(entry["who"]), entry["dir"], data)
+            ms, who, direction = float(entry["ms"]), str(entry["who"]), entry["dir"]
+            is_a_name = len(who) <= _LONGEST_NAME and who.isprintable()
+            if not (is_a_name and abs(ms) < _LATEST_MS and direction in ("send", "recv")):
+                raise ValueError(entry)
+            return Datagram(ms, who, direction, entry["text"].encode("latin-1"))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError):
         raise RecordingError(
-            f"{path}, line {number} is not a recorded datagram: {repr(line[:40])[1:]}.\n"
+            f"{shown(path)}, line {number} is not a recorded datagram: {repr(line[:40])[1:]}.\n"
             'Each line is a JSON object of "ms", "who", "dir" (send or recv) and "text" (Latin-1).'
         ) from None
     raise RecordingError(
-        f"{path}: the recording is in format {version}, and this release reads up to "
+        f"{shown(path)}: the recording is in format {version}, and this release reads up to "
         f"{FORMAT_VERSION}. Upgrade playsense."
     )

@@ -7,26 +7,31 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from robocup_bridge.errors import RecordingError
+from robocup_bridge.errors import RecordingError, shown
 
 MAX_LINE_BYTES = 2**20  # The largest datagram, with every byte escaped, takes 400,000.
-MAX_FILE_BYTES = 2**31  # Once inflated. A league match's recordings take 280 million in all.
+MAX_FILE_BYTES = 2**31  # Once inflated. A league match's recordings take 280 million in all,
+MAX_LINES = 10_000_000  # and have 600,000 lines.
 
+_GZIP_MAGIC = b"\x1f\x8b"
 _logger = logging.getLogger(__name__)
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
-    """Each line that is not blank, stripped, with its number."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    """Each line that is not blank, stripped, with its number.
+
+    The content says whether it is gzipped: browsers inflate a download and keep its name.
+    """
     number = size = 0
     try:
-        with opener(path, "rb") as file:
+        with path.open("rb") as kept:
+            file = gzip.open(kept) if kept.peek().startswith(_GZIP_MAGIC) else kept  # noqa: SIM115
             while line := file.readline(MAX_LINE_BYTES):
                 number, size = number + 1, size + len(line)
-                if len(line) == MAX_LINE_BYTES or size > MAX_FILE_BYTES:
+                if len(line) == MAX_LINE_BYTES or size > MAX_FILE_BYTES or number > MAX_LINES:
                     raise RecordingError(
-                        f"{path} is too large for a recording or a log: the limits are 1 MiB a "
-                        "line and 2 GiB a file, once inflated."
+                        f"{shown(path)} is too large for a recording or a log: the limits are "
+                        f"1 MiB a line, {MAX_LINES:,} lines and 2 GiB a file, once inflated."
                     )
                 if line := line.removeprefix(codecs.BOM_UTF8).strip():
                     yield number, line
@@ -34,10 +39,10 @@ def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
         warn_of_cut(path, number)
     except (gzip.BadGzipFile, zlib.error) as error:
         raise RecordingError(
-            f"{path} is damaged, or is not gzipped: {error}.\n"
-            "Its name should end in .gz if, and only if, it is gzipped."
+            f"{shown(path)} is damaged after line {number}: {error}.\n"
+            "Copy it again, or keep what `gzip -dc` can get out of it."
         ) from None
 
 
 def warn_of_cut(path: object, line: int) -> None:
-    _logger.warning("%s was cut short near line %d. Using what came before.", path, line)
+    _logger.warning("%s was cut short near line %d. Using what came before.", shown(path), line)

@@ -12,8 +12,9 @@ from robocup_bridge.protocol.replies import Joined
 from robocup_bridge.recording.datagrams import Datagram, writing_recording
 from robocup_bridge.server.reports import report_cycle
 from robocup_bridge.simulator import Simulator
+from robocup_bridge.traffic import shirt_name
 
-_WHO = [f"{side}{seat + 1}" for side in ("left", "right") for seat in range(MAX_PLAYERS)]
+_WHO = [shirt_name(side, seat + 1) for side in SIDES for seat in range(MAX_PLAYERS)]
 _COMMAND_MS = 90  # Into the cycle, after its last view.
 
 

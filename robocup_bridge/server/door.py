@@ -5,20 +5,15 @@ import logging
 import re
 
 from robocup_bridge.address import Port, listen
-from robocup_bridge.errors import ProtocolError
+from robocup_bridge.complaints import Complaints
 from robocup_bridge.game.percept import MAX_PLAYERS, SIDES, Side
 from robocup_bridge.game.play_modes import Mode, spell_call
 from robocup_bridge.habits import Habits
-from robocup_bridge.protocol import Message, encode, parse
-from robocup_bridge.protocol.commands import (
-    MAX_COMMAND_BYTES,
-    MAX_TEAM_NAME,
-    TEAM_NAME,
-    Init,
-    Reconnect,
-)
+from robocup_bridge.protocol.codec import encode, parse_request
+from robocup_bridge.protocol.commands import MAX_COMMAND_BYTES
 from robocup_bridge.protocol.message import LATEST_VERSION, UNSTATED_VERSION
 from robocup_bridge.protocol.replies import ErrorReply, Joined, Ok, Rejoined
+from robocup_bridge.protocol.session import MAX_TEAM_NAME, TEAM_NAME, Init, Reconnect
 from robocup_bridge.server.guest import Guest
 from robocup_bridge.server.monitor import PROTOCOLS, Monitor
 from robocup_bridge.server.parameters import parameters
@@ -51,7 +46,8 @@ class Door:
         self.monitors: list[Monitor] = []
         self.teams: list[str] = []
         self._simulator, self._match = simulator, simulator.matches[0]
-        self._synchronous = synchronous
+        self._synchronous, self._complaints = synchronous, Complaints(_logger)
+        self._hosts: dict[int, str] = {}  # From which each player joined.
         self._shirts = self._match["players"].reshape(2, MAX_PLAYERS)
         self.socket = listen(host, port)
 
@@ -77,9 +73,7 @@ class Door:
     def _answer(self, datagram: bytes, client: Port) -> Guest | None:
         if asked := _MONITOR.match(datagram):
             return self._admit_monitor(int(asked[1] or 1), client)
-        request: Message | None = None
-        with contextlib.suppress(ProtocolError):
-            request = parse(datagram)
+        request = parse_request(datagram)
         seat = next((seat for seat in self.seats.values() if seat.client == client), None)
         if seat and not seat.has_left:
             if isinstance(request, Init):  # It was repeated, or our answer was lost.
@@ -93,6 +87,8 @@ class Door:
             return self._admit(request, client)
         if isinstance(request, Reconnect):
             return self._readmit(request, client)
+        if isinstance(request, ErrorReply):  # Two servers would answer each other for ever.
+            return None
         raise _RefusedError(
             "illegal_teamname" if datagram.startswith(b"(init ") else "unknown_command"
         )
@@ -135,6 +131,8 @@ class Door:
         index = players.index(shirt)
         if index in self.seats:
             raise _RefusedError("player_is_still_connected")
+        if self._hosts.get(index) != client[0]:
+            raise _RefusedError("player_joined_from_another_host")
         seat = self._seat(index, client)
         seat.player["present"] = True
         seat.send(encode(Rejoined(self._shirt(seat)[0], self._play_mode())))
@@ -142,13 +140,16 @@ class Door:
 
     def _admit_monitor(self, version: int, client: Port) -> Monitor | None:
         if version not in PROTOCOLS:
-            _logger.warning("A monitor asked for version %d. Give it --client-version 5.", version)
+            self._complaints.warn(
+                "A monitor asked for version %d. Give it --client-version 5.", version
+            )
             raise _RefusedError("illegal_client_version")
         if any(monitor.client == client for monitor in self.monitors):
             return None
         if len(self.monitors) == MAX_MONITORS:
             raise _RefusedError("no_more_monitor")
-        monitor = Monitor(self._simulator, self.socket.getsockname()[0], client, version)
+        host = self.socket.getsockname()[0]
+        monitor = Monitor(self._simulator, host, client, version, self._complaints)
         self.monitors.append(monitor)
         self._tell_settings(monitor, PROTOCOLS[version])
         return monitor
@@ -159,6 +160,7 @@ class Door:
 
     def _seat(self, index: int, client: Port) -> Seat:
         self.seats[index] = Seat(self._simulator, index, self.socket.getsockname()[0], client)
+        self._hosts[index] = client[0]
         return self.seats[index]
 
     def _shirt(self, seat: Seat) -> tuple[Side, int]:

@@ -16,6 +16,11 @@ class Guest(abc.ABC):
         self.client, self.has_left = client, False
         self.socket = listen(host, 0, client)
 
+    @property
+    def is_local(self) -> bool:
+        """Whether it is on the server's machine."""
+        return bool(self.client[0] == self.socket.getsockname()[0])
+
     def send(self, datagram: bytes) -> None:
         try:
             self.socket.send(datagram)

@@ -1,11 +1,14 @@
-"""Monitors such as rcssmonitor. They watch, and may kick off, drop the ball or give a free kick."""
+"""Monitors such as rcssmonitor. They watch.
 
-import logging
+One on the server's own machine may also kick off, drop the ball or give a free kick.
+"""
+
 import re
 
 import numpy as np
 
 from robocup_bridge.address import Port
+from robocup_bridge.complaints import Complaints
 from robocup_bridge.game.percept import LEFT, NEITHER, RIGHT, Record
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.server.guest import Guest
@@ -32,14 +35,16 @@ _MODE_NUMBERS = {  # Where a mode names a side, these are the left's. The right'
     Mode.FREE_KICK_FAULT: 34,
     Mode.CATCH_FAULT: 36,
 }
-_logger = logging.getLogger(__name__)
 
 
 class Monitor(Guest):
-    def __init__(self, simulator: Simulator, host: str, client: Port, version: int) -> None:
+    def __init__(
+        self, simulator: Simulator, host: str, client: Port, version: int, complaints: Complaints
+    ) -> None:
         super().__init__(host, client)
         self._match: Record = simulator.matches.view(np.recarray)[0]
-        self._version, self._was_refused = version, False
+        self._version, self._complaints = version, complaints
+        self.wants_kick_off = False
         self._foul: tuple[int, complex] | None = None
 
     def show(self) -> None:
@@ -53,19 +58,20 @@ class Monitor(Guest):
         command = datagram.partition(b"\0")[0].strip()
         if command == b"(dispbye)":
             self.has_left = True
+        elif not self.is_local:
+            self._complaints.warn("A monitor on another machine can only watch.")
         elif command == b"(dispstart)":
             if self._match.mode == Mode.BEFORE_KICK_OFF:
-                self._match.countdown = 1
+                self._match.countdown, self.wants_kick_off = 1, True
         elif foul := _FOUL.fullmatch(command):
             spot = complex(int(foul[1]), int(foul[2])) / _UNITS_A_METRE
             self._foul = _SIDES[foul[3]], calls.on_pitch(spot)
-        elif not self._was_refused:
-            self._was_refused = True
-            _logger.warning("A monitor can only kick off, drop the ball and give free kicks here.")
+        else:
+            self._complaints.warn("A monitor can only kick off, drop the ball and give free kicks.")
 
     def intervene(self) -> None:
         """Make any call that was asked for. This must follow a step, which clears the calls."""
-        match, foul, self._foul = self._match, self._foul, None
+        match, foul, self._foul, self.wants_kick_off = self._match, self._foul, None, False
         if not foul or match.mode == Mode.TIME_OVER or not match.players["present"].any():
             return
         side, spot = foul

@@ -1,6 +1,7 @@
 """The messages that tell a new player the settings in force."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,7 @@ def parameters(match: np.void, synchronous: bool, version: float) -> list[Messag
     }
 
     def told(defaults: Mapping[int, str], ours: Mapping[str, Any]) -> dict[str, Any]:
-        text = "".join(settings for since, settings in defaults.items() if version >= since)
-        values = Parameters.read(sexpr.read(text)).values
+        values = _read("".join(text for since, text in defaults.items() if version >= since))
         return {name: ours.get(name, value) for name, value in values.items()}
 
     names = match["types"].dtype.names
@@ -45,3 +45,8 @@ def parameters(match: np.void, synchronous: bool, version: float) -> list[Messag
         PlayerParameters(told(league_defaults.PLAYER, chosen)),
         *(PlayerType(told(league_defaults.PLAYER_TYPE, traits)) for traits in types),
     ]
+
+
+@cache
+def _read(settings: str) -> Mapping[str, float | str]:
+    return Parameters.read(sexpr.read(settings)).values

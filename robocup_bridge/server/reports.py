@@ -1,22 +1,34 @@
 """What the server tells the players in one cycle, as datagrams."""
 
-from functools import cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+from playsense_jit import kernel
 from robocup_bridge.actions import VIEW_WIDTHS
-from robocup_bridge.game.percept import MAX_PLAYERS
+from robocup_bridge.errors import MatchError
+from robocup_bridge.game.percept import MAX_OBJECTS, MAX_PLAYERS, Record, Senses
 from robocup_bridge.game.play_modes import Mode, spell_call
 from robocup_bridge.protocol import body, encode
+from robocup_bridge.protocol.printing import Bytes, put, put_number
 from robocup_bridge.protocol.replies import Hear, PlayerTypeChanged
-from robocup_bridge.protocol.see import See
+from robocup_bridge.protocol.scanning import FAILED
+from robocup_bridge.protocol.see_printer import OBJECT_BYTES, PRINTED, print_see
+from robocup_bridge.protocol.sexpr import Text
 from robocup_bridge.simulator import Simulator
 from robocup_bridge.simulator.state import COLLISIONS, COUNTED
 
 TYPES_VERSION = 7  # From here on, players are told of heterogeneous types.
 
-_FELT = ["time", "stamina", "effort", "speed", "speed_direction", "neck", "tackling", "seen"]
-_TRUE = ["present", "protocol", "view_width", "low_quality", "capacity", "collisions", "views_due"]
 _COUNTS_SINCE = {"turn_neck": 5, "catch": 7, "move": 7, "change_view": 7}  # Protocol versions.
+_SHAPE = "present", "protocol", "view_width", "low_quality", "collisions"  # Of a `sense_body`.
+_FEELINGS = 8  # The numbers in a `sense_body` that come before the counts.
+_FIRST_BLANK = 128  # In a pattern, each byte from here on stands for one of its numbers.
+_PARTING = ord("\n")  # Between datagrams.
+_PLAYER_BYTES = 1000 + OBJECT_BYTES * MAX_OBJECTS  # For a `sense_body` and a `see`.
 
 
 class Report(NamedTuple):
@@ -25,30 +37,43 @@ class Report(NamedTuple):
     datagram: bytes
 
 
+_report = partial(tuple.__new__, Report)  # Twice as quick as `Report`.
+
+
 def report_cycle(simulator: Simulator) -> list[Report]:
     """The first match's calls, `sense_body` and `see` messages, in the order of their sending."""
     match, senses = simulator.matches[0], simulator.senses[:, 0]
-    players, objects = match["players"], senses["objects"]
-    felt, counts = senses[_FELT].tolist(), players["counts"].tolist()
-    calls = match["calls"][: match["calls_made"]].tolist()
+    players = match["players"]
+    viewers = [index for index, present in enumerate(players["present"].tolist()) if present]
+    shapes = (players[name].tolist() for name in _SHAPE)
+    patterns = b"".join(map(_body_pattern, *shapes))
+    out = np.empty(len(players) * _PLAYER_BYTES, np.uint8)
+    end = _print_senses(out, patterns, players, senses, senses["objects"].view(PRINTED))
+    if end == FAILED:
+        raise MatchError("A team's name that is not one plain word cannot be sent to a player.")
+    printed = iter(out[:end].tobytes().split(b"\n"))
+
+    reports = _calls(match) if match["calls_made"] else []
+    views, view_ms, views_due = [], players["view_ms"].tolist(), players["views_due"].tolist()
+    for index in viewers:
+        reports.append(_report((0.0, index, next(printed))))
+        if views_due[index]:
+            see = next(printed)
+            views += [_report((ms, index, see)) for ms in view_ms[index][: views_due[index]]]
+    return reports + sorted(views)
+
+
+def _calls(match: Record) -> list[Report]:
+    players, calls = match["players"], match["calls"][: match["calls_made"]].tolist()
     heard = [encode(Hear(time, "referee", _words(*call))) for time, *call in calls]
     types_are_new = any(call[:2] == (0, Mode.KICK_OFF) for call in calls)
-
-    reports, views = [], []
-    for index, (present, version, *true, views_due) in enumerate(players[_TRUE].tolist()):
-        if not present:
-            continue
-        side, seat = divmod(index, MAX_PLAYERS)
-        *feelings, seen = felt[side][seat]
-        if types_are_new and version >= TYPES_VERSION:
-            reports += [Report(0.0, index, news) for news in _new_types(players, side)]
-        reports += [Report(0.0, index, call) for call in heard]
-        reports.append(Report(0.0, index, _sense_body(version, feelings, counts[index], *true)))
-        if views_due:
-            see = encode(See(feelings[0], objects[side, seat, :seen]), int(version))
-            times = players["view_ms"][index, :views_due].tolist()
-            views += [Report(ms, index, see) for ms in times]
-    return reports + sorted(views)
+    reports = []
+    for index, (present, version) in enumerate(players[["present", "protocol"]].tolist()):
+        if present:
+            is_told = types_are_new and version >= TYPES_VERSION
+            news = _new_types(players, index // MAX_PLAYERS) if is_told else []
+            reports += [Report(0.0, index, datagram) for datagram in news + heard]
+    return reports
 
 
 def _words(mode: int, side: int, goals: int) -> str:
@@ -65,38 +90,65 @@ def _new_types(players: Any, side: int) -> list[bytes]:
     ]
 
 
-def _sense_body(
-    version: float,
-    feelings: list[float],
-    counts: list[int],
-    width: int,
-    low_quality: bool,
-    capacity: float,
-    collisions: int,
-) -> bytes:
-    pattern = _body_pattern(version, width, low_quality, collisions)
-    return pattern.format(*feelings, capacity, *counts).encode()
+@kernel()
+def _print_senses(
+    out: Bytes, patterns: bytes, players: NDArray[np.void], senses: Senses, seen: NDArray[np.void]
+) -> int:
+    """Each present player's `sense_body`, from the next of `patterns`, and its `see` if due."""
+    at = start = 0
+    for player in players:
+        if not player.present:
+            continue
+        felt = senses[player.side, player.number - 1]
+        while patterns[start]:
+            blank = patterns[start] - _FIRST_BLANK
+            if blank < 0:
+                at = put(out, at, patterns[start])
+            else:
+                at = put_number(out, at, _body_number(player, felt, blank))
+            start += 1
+        at, start = put(out, put(out, at, 0), _PARTING), start + 1
+        if player.views_due:
+            objects = seen[player.side, player.number - 1, : felt.seen]
+            at = print_see(out, at, felt.time, objects, int(player.protocol))
+            if at == FAILED:
+                break
+            at = put(out, put(out, at, 0), _PARTING)
+    return at
 
 
-@cache
-def _body_pattern(version: float, width: int, low_quality: bool, collisions: int) -> str:
-    """A `sense_body` with format fields for its numbers, which is 20 times as quick to fill in."""
+@register_jitable
+def _body_number(player: Record, felt: Record, blank: int) -> float:
+    if blank >= _FEELINGS:
+        return float(player.counts[blank - _FEELINGS])
+    feelings = (
+        *(np.float64(felt.time), np.float64(felt.stamina), np.float64(felt.effort)),
+        *(np.float64(felt.speed), np.float64(felt.speed_direction), np.float64(felt.neck)),
+        *(np.float64(felt.tackling), player.capacity),
+    )
+    return float(feelings[blank])
+
+
+@lru_cache(maxsize=1024)
+def _body_pattern(present: bool, version: float, width: int, low: bool, collisions: int) -> bytes:
+    """A `sense_body` with a blank for each of its numbers."""
+    if not present:
+        return b""
 
     def since(first_version: int, part: Any) -> Any:
         return part if version >= first_version else None
 
-    time: Any = "{0}"
-    numbers: list[Any] = [f"{{{field}:g}}" for field in range(1, 8)]
-    stamina, effort, speed, heading, neck, tackling, capacity = numbers
-    counts: dict[str, Any] = {
-        name: f"{{{field}}}"
-        for field, name in enumerate(COUNTED, 8)
+    blanks: list[Any] = [Text(chr(_FIRST_BLANK + at)) for at in range(_FEELINGS + len(COUNTED))]
+    time, stamina, effort, speed, heading, neck, tackling, capacity = blanks[:_FEELINGS]
+    counts = {
+        name: blank
+        for name, blank in zip(COUNTED, blanks[_FEELINGS:], strict=True)
         if version >= _COUNTS_SINCE.get(name, 0)
     }
     collided = tuple(name for bit, name in enumerate(COLLISIONS) if collisions >> bit & 1)
     message = body.SenseBody(
         time=time,
-        view=body.View("low" if low_quality else "high", VIEW_WIDTHS[width]),
+        view=body.View("low" if low else "high", VIEW_WIDTHS[width]),
         stamina=body.Stamina(stamina, effort, since(body.CAPACITY_VERSION, capacity)),
         speed=body.Polar(speed, since(6, heading)),
         head_angle=since(5, neck),
@@ -108,4 +160,4 @@ def _body_pattern(version: float, width: int, low_quality: bool, collisions: int
         focus_point=since(18, body.Polar(0, 0)),
         counts=counts | ({"change_focus": 0} if version >= 18 else {}),
     )
-    return encode(message).decode()
+    return encode(message)

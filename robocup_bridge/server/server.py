@@ -1,15 +1,17 @@
 """One match over UDP: waiting for the teams, keeping time, and sending each cycle's messages."""
 
+import contextlib
 import selectors
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Self
 
 from robocup_bridge.address import DEFAULT_PORT, Address
 from robocup_bridge.game.percept import MAX_PLAYERS
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.habits import CYCLE_MS
-from robocup_bridge.protocol import encode, parse
+from robocup_bridge.protocol import encode
 from robocup_bridge.protocol.replies import Think
 from robocup_bridge.server.door import Door
 from robocup_bridge.server.guest import Guest
@@ -22,6 +24,7 @@ _CYCLE_S = CYCLE_MS / 1000
 _THINK, _THINK_MS = encode(Think()), 60.0  # When in the cycle it is sent.
 _DONE_WAIT_S, _MOST_MISSED = 1.25, 20  # As on rcssserver.
 _LONE_TEAM_WAIT = 300  # Cycles after the latest player joined, before one team kicks off alone.
+_GLANCE_S = 0.01
 _CYCLES_AFTER_THE_END = 10  # In which a client that lost the final whistle can tell by the clock.
 
 
@@ -34,6 +37,7 @@ class Server:
     Args:
         host: The interface to listen on. The protocol has no passwords.
         port: 0 takes a free one.
+        seed: Fixes the player types, and all chance from the latest joining on.
         synchronous: Go on as soon as every player says `done`, and not every 100 ms.
 
     Attributes:
@@ -50,16 +54,17 @@ class Server:
         seed: int = 0,
         rules: Rules = _RULES,
     ) -> None:
-        # The kernels load on first use, which would keep the first client waiting.
-        Simulator().step()
-        parse(b"(see 0)")
         self.simulator = Simulator(seed=seed, rules=rules)
         self._match, self._synchronous = self.simulator.matches[0], synchronous
+        self._at_first, self._has_begun = self._match.copy(), False
         self._door = Door(self.simulator, host, port, synchronous)
         self.address = Address(*self._door.socket.getsockname())
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._door.socket, selectors.EVENT_READ)
-        self._has_begun = False
+        with contextlib.ExitStack() as stack:
+            stack.push(self)
+            self._load_kernels()
+            stack.pop_all()
 
     @property
     def teams(self) -> list[str]:
@@ -70,7 +75,7 @@ class Server:
         seats, monitors, start = self._door.seats, self._door.monitors, time.monotonic()
         cycles_left = _CYCLES_AFTER_THE_END
         while cycles_left and (seats or not self._has_begun):
-            if not seats:
+            if not (seats and (self._has_begun or self._has_a_contest())):
                 self._match["countdown"] = _LONE_TEAM_WAIT
             for seat in seats.values():
                 seat.end_cycle()
@@ -104,6 +109,33 @@ class Server:
         self._door.socket.close()
         self._selector.close()
 
+    def _load_kernels(self) -> None:
+        """The first use compiles them. Meanwhile clients are seated, so that none gives up."""
+        is_loaded = threading.Event()
+
+        def attend() -> None:
+            while not is_loaded.is_set():
+                self._listen(time.monotonic() + _GLANCE_S)
+
+        usher = threading.Thread(target=attend)
+        usher.start()
+        try:
+            rehearsal = Simulator()
+            rehearsal.step()
+            report_cycle(rehearsal)
+        finally:
+            is_loaded.set()
+            usher.join()
+
+    def _has_a_contest(self) -> bool:
+        """A stray `init` is no team. If it kicked off alone, its leaving would end the match."""
+        seats = self._door.seats.values()
+        is_asked_for = any(monitor.wants_kick_off for monitor in self._door.monitors)
+        return is_asked_for or self._sides() == 2 or any(seat.has_spoken for seat in seats)
+
+    def _sides(self) -> int:
+        return len({index // MAX_PLAYERS for index in self._door.seats})
+
     def _guests(self) -> list[Guest]:
         return [*self._door.seats.values(), *self._door.monitors]
 
@@ -111,31 +143,31 @@ class Server:
         for report in reports:
             if report.ms:
                 self._listen_until(start + report.ms / 1000)
-            self._send(report)
+            self._send([report])
 
     def _converse(self, reports: list[Report]) -> None:
-        for report in reports:
-            if report.ms <= _THINK_MS:
-                self._send(report)
-        thinkers = list(self._door.seats.values())
-        for seat in thinkers:
+        self._send(report for report in reports if report[0] <= _THINK_MS)
+        seats = list(self._door.seats.values())
+        for seat in seats:
             seat.is_done = False
             seat.send(_THINK)
         deadline = time.monotonic() + _DONE_WAIT_S
-        for seat in thinkers:
+        for seat in seats:
+            if self._has_begun and seat.missed_cycles and not seat.has_spoken:
+                continue  # A stray `init` holds the match up only once.
             while not (seat.is_done or seat.has_left) and self._listen(deadline):
                 pass
             seat.missed_cycles = 0 if seat.is_done else seat.missed_cycles + 1
             seat.has_left |= seat.missed_cycles > _MOST_MISSED
-        for report in reports:
-            if report.ms > _THINK_MS:
-                self._send(report)
+        self._listen(0.0)  # In case nobody was waited for.
+        self._send(report for report in reports if report[0] > _THINK_MS)
 
-    def _send(self, report: Report) -> None:
-        if seat := self._door.seats.get(report.player):
-            seat.send(report.datagram)
-            if report.datagram.startswith(b"(sense_body"):
-                seat.latest_body = report.datagram
+    def _send(self, reports: Iterable[Report]) -> None:
+        for _, player, datagram in reports:
+            if seat := self._door.seats.get(player):
+                seat.send(datagram)
+                if datagram.startswith(b"(sense_body"):
+                    seat.latest_body = datagram
 
     def _listen_until(self, deadline: float) -> None:
         while self._listen(deadline):
@@ -156,15 +188,20 @@ class Server:
         return left_s > 0
 
     def _wait_for_more(self) -> None:
-        if not self._has_begun:
-            wait = self._match["kick_off_wait"]
-            if len(self.teams) < 2:
-                wait = max(wait, _LONE_TEAM_WAIT)
-            elif len(self._door.seats) == 2 * MAX_PLAYERS and not self._door.monitors:
-                wait = min(wait, Rules.kick_off_wait)
-            self._match["countdown"] = wait
+        """Count down to the kick-off afresh. So does chance, lest it depend on when people came."""
+        if self._has_begun:
+            return
+        match, wait = self._match, self._match["kick_off_wait"]
+        if self._sides() < 2:
+            wait = max(wait, _LONE_TEAM_WAIT)
+        elif len(self._door.seats) == 2 * MAX_PLAYERS and not self._door.monitors:
+            wait = min(wait, Rules.kick_off_wait)
+        match["countdown"], match["cycle"], match["random"] = wait, 0, self._at_first["random"]
+        match["players"]["view_ticks"] = self._at_first["players"]["view_ticks"]
 
     def _see_off(self, guest: Guest) -> None:
         self._selector.unregister(guest.socket)
         guest.socket.close()
         self._door.see_off(guest)
+        if isinstance(guest, Seat):
+            self._wait_for_more()

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from robocup_bridge.game.percept import MAX_PLAYERS, SIDES
+from robocup_bridge.protocol.sexpr import word
 from robocup_bridge.simulator.state import COUNTED
 from robocup_bridge.simulator.vision import VIEW_ANGLES
 
@@ -28,7 +29,7 @@ _SHOWN = [
 
 def spell_score(match: np.void) -> str:
     """The teams' names, then their goals."""
-    names = [name.decode() or "null" for name in match["players"]["team"][::MAX_PLAYERS]]
+    names = [word(name.decode() or "null") for name in match["players"]["team"][::MAX_PLAYERS]]
     return "{} {} {} {}".format(*names, *match["goals"])
 
 

@@ -1,19 +1,18 @@
 """Finding recordings and logs, and reading either as its players' events."""
 
+import contextlib
 import logging
 import os
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from pathlib import Path
 
-from robocup_bridge.errors import RecordingError
+from robocup_bridge.errors import RecordingError, shown
 from robocup_bridge.logs import LOG_SUFFIXES, log_pair, read_logs
-from robocup_bridge.recording.datagrams import RECORDING_SUFFIXES
+from robocup_bridge.recording.datagrams import RECORDING_SUFFIXES, read_recording
 from robocup_bridge.recording.events import read_recorded
-from robocup_bridge.traffic import (
-    EVERYBODY,
-    Cast,
-    Event,
-)
+from robocup_bridge.recording.lines import read_lines
+from robocup_bridge.traffic import EVERYBODY, Cast, Event
 
 _logger = logging.getLogger(__name__)
 
@@ -24,7 +23,9 @@ def find_sources(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
     found: dict[Path, Path] = {}
     for path in map(Path, paths):
         if not path.exists():
-            raise RecordingError(f"There is no recording at {path}. Give a file or a folder.")
+            raise RecordingError(
+                f"There is no recording at {shown(path)}. Give a file or a folder."
+            )
         files = _search(path) if path.is_dir() else [_source(path)]
         found.update({file.resolve(): file for file in files})
     if not found:
@@ -53,24 +54,51 @@ def _source(file: Path) -> Path:
 
 
 def _search(folder: Path) -> list[Path]:
-    """Logs that are of no use, such as those of a false start, are left out with a warning."""
+    """What is of no use, such as the logs of a false start, is left out with a warning."""
     found, complaints = [], []
-    for path in sorted(folder.rglob("[!.]*")):
-        if path.name.lower().endswith(RECORDING_SUFFIXES + LOG_SUFFIXES) and path.is_file():
-            try:
-                if (source := _source(path)) == path:
-                    if _is_log(source):
-                        next(read_events(source, body=False), None)
-                    found.append(source)
-            except RecordingError as error:
-                complaints.append(error)
+    for path in sorted(_candidates(folder)):
+        try:
+            if _source(path) == path:
+                next(read_events(path, body=False) if _is_log(path) else read_recording(path), None)
+                found.append(path)
+        except RecordingError as error:
+            complaints.append(error)
     if not found:
         raise next(iter(complaints), None) or RecordingError(
-            f"The folder {folder} holds no recording (.jsonl) and no logs (.rcg with .rcl), "
-            "gzipped or not."
+            f"The folder {shown(folder)} holds no recording (.jsonl) and no logs (.rcg with "
+            ".rcl), gzipped or not."
         )
     for complaint in complaints:
         _logger.warning("Left out: %s", str(complaint).partition("\n")[0])
     if len(set(map(_is_log, found))) == 2:
-        _logger.warning("%s holds recordings and logs. A match in both counts twice.", folder)
+        _logger.warning(
+            "%s holds recordings and logs. A match in both counts twice.", shown(folder)
+        )
     return found
+
+
+def _candidates(folder: Path) -> Iterator[Path]:
+    """Hidden folders hold drafts and backups. Links are followed, but not round in a circle."""
+    visited = set()
+    for parent, children, names in os.walk(folder, followlinks=True):
+        visited.add(Path(parent).resolve())
+        children[:] = [
+            name
+            for name in children
+            if not name.startswith(".") and Path(parent, name).resolve() not in visited
+        ]
+        for name in names:
+            path = Path(parent, name)
+            is_named_so = name.lower().endswith(RECORDING_SUFFIXES + LOG_SUFFIXES)
+            if is_named_so and not name.startswith(".") and path.is_file() and not _is_copy(path):
+                yield path
+
+
+def _is_copy(path: Path) -> bool:
+    """Whether it lies beside what was unpacked from it, and so would count twice."""
+    if path.suffix.lower() != ".gz" or _is_log(path) or not path.with_suffix("").is_file():
+        return False
+    with contextlib.suppress(RecordingError):
+        lines = zip_longest(read_lines(path), read_lines(path.with_suffix("")))
+        return all(packed == unpacked for packed, unpacked in lines)
+    return False

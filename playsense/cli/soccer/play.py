@@ -32,6 +32,7 @@ class Play(Command):
         from tqdm import tqdm
 
         from robocup_bridge import MatchState, play
+        from robocup_bridge.traffic import side_name
 
         policy = find_team(self.policy)
         with tqdm(desc="playing", unit="cycle", leave=False, disable=None) as bar:
@@ -62,7 +63,7 @@ class Play(Command):
             "errors": end.errors,
         }
         rows = [
-            ("side", "left" if end.side == "l" else "right"),
+            ("side", side_name(end.side)),
             ("goals", f"{ours} for, {theirs} against"),
             ("cycles", f"{end.time:,}"),
             ("decisions", f"{end.decisions:,}"),

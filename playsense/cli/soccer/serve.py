@@ -19,7 +19,7 @@ class Serve(Command):
     synchronous: bool = False
     """Go on as soon as every player says (done), and not in real time."""
     seed: int = 0
-    """Fixes the player types. The play also depends on when the clients join and answer."""
+    """Fixes the player types and the noise. The same commands in the same cycles play alike."""
     half_cycles: int = 3000
     """The length of a half, at ten cycles a second."""
     kick_off_wait: int = 50
