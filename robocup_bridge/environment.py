@@ -136,7 +136,7 @@ class SoccerEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
 def _decode(action: NDArray[np.float32]) -> tuple[int, float, float]:
     if np.shape(action) != (_ACTION_SIZE,) or not np.isfinite(action).all():
         raise MatchError(f"An action is {_ACTION_SIZE} numbers from -1 to 1, not {action!r:.80}.")
-    dash_power, dash_direction, moment, kick_power, kick_direction = np.clip(action[3:], -1, 1)
+    dash_power, dash_direction, moment, kick_power, kick_direction = action[3:]
     return (
         (Verb.DASH, MAXPOWER * (dash_power + 1) / 2, MAXMOMENT * dash_direction),
         (Verb.TURN, MAXMOMENT * moment, 0.0),

@@ -4,6 +4,7 @@ import abc
 from typing import TypeAlias
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from playsense_jit import kernel
@@ -79,6 +80,12 @@ class Team(abc.ABC):
         return list(map(as_commands, actions))
 
 
+@register_jitable
+def kick_off_place(number: int) -> complex:
+    """For any number that a server may give."""
+    return complex(KICK_OFF_PLACES[(number - 1) % len(KICK_OFF_PLACES)])
+
+
 @kernel()
 def _begin_turns(
     senses: Senses, routines: Routines, actions: Actions, period: int, regroups: bool, waits: bool
@@ -93,7 +100,7 @@ def _begin_turns(
             routine.placed = False
         turned = routine.previous.verb in (Verb.TURN.value, Verb.MOVE.value)
         if may_move and not routine.placed:
-            place = routine.place or KICK_OFF_PLACES[(player.number - 1) % len(KICK_OFF_PLACES)]
+            place = routine.place or kick_off_place(player.number)
             place = _IN_GOAL if player.goalie else place
             order(actions[row], Verb.MOVE.value, place.real, place.imag)
             order(routine.previous, Verb.MOVE.value, place.real, place.imag)

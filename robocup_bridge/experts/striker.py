@@ -20,7 +20,7 @@ from robocup_bridge.game.vectors import bearing, clip, length, polar, resized, w
 from robocup_bridge.habits import Habits
 from robocup_bridge.memory.belief import BELIEF, INERTIA, kick_rate, offset_of, update
 from robocup_bridge.simulator.rules import BALL_DECAY, BALL_SPEED_MAX
-from robocup_bridge.team import KICK_OFF_PLACES, Routines, Rows, Team
+from robocup_bridge.team import Routines, Rows, Team, kick_off_place
 
 _REACH = 0.95  # Metres. The shortest of any type is 0.985.
 _ASKEW, _HALF_VIEW, _SEARCH = 15.0, 60.0, 110.0  # Degrees.
@@ -123,7 +123,7 @@ def _meeting_point(belief: Record) -> complex:
 @register_jitable
 def _place_in_formation(player: Record, belief: Record) -> complex:
     """The kick-off line-up, drawn toward the ball. In attack it stays behind it, and so onside."""
-    ball, home = belief.position + belief.ball, KICK_OFF_PLACES[player.number - 1]
+    ball, home = belief.position + belief.ball, kick_off_place(player.number)
     x = min(home.real + 8.0 + 0.6 * ball.real, max(ball.real - 3.0, -1.0))
     y = home.imag + 0.3 * ball.imag
     return complex(max(x, 3.0 - HALF_LENGTH), clip(y, 3.0 - HALF_WIDTH, HALF_WIDTH - 3.0))

@@ -23,37 +23,30 @@ _logger = logging.getLogger(__name__)
 def logging_game(path: str | os.PathLike[str]) -> Iterator[Callable[[Simulator], None]]:
     """Yield an `on_step` that logs the first match from its kick-off on, as text of version 6.
 
-    A new file grows with the match. One that is there already is replaced when the block ends,
-    even early by an error or Ctrl-C. If the disk fills, the match goes on and the end raises.
+    A new file grows with the match. One that is there already is replaced only by a whole log.
+    If the disk fills, the match goes on, and the end of the block raises RecordingError.
     """
     path = Path(path)
     if not path.name.lower().endswith((".rcg", ".rcg.gz")):
         raise MatchError(f"Monitors open a log named .rcg or .rcg.gz, not {shown(path)}.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    with contextlib.suppress(_NothingToKeepError), contextlib.ExitStack() as draft:
-        log = _Log(draft.enter_context(replacing(path)) if path.exists() else path)
+    place = replacing(path, keep_unfinished=True) if path.exists() else contextlib.nullcontext(path)
+    with place as file:
+        log = _Log(file)
         try:
             yield log.note
         finally:
             log.flush()
-            if log.file and not log.failure:
-                draft.close()
         if log.failure:
             raise RecordingError(
                 f"Not all of {shown(path)} could be written: {log.failure}.\n"
                 "Make room, or give another --log."
             )
-        if not log.file:
-            raise _NothingToKeepError
-
-
-class _NothingToKeepError(Exception):
-    """There was no kick-off. Raising this drops the draft, and leaves the earlier file."""
 
 
 class _Log:
     def __init__(self, path: Path) -> None:
-        self.file: GrowingFile | None = None
+        self._file: GrowingFile | None = None
         self.failure: str | None = None
         self._path = path
         self._lines: list[str] = []
@@ -78,10 +71,10 @@ class _Log:
     def flush(self) -> None:
         text, self._lines = "".join(line + "\n" for line in self._lines), []
         try:
-            if text and self.file:
-                self.file.append(text)
+            if text and self._file:
+                self._file.append(text)
             elif text:
-                self.file = GrowingFile(self._path, text)
+                self._file = GrowingFile(self._path, text)
         except OSError as error:
             self.failure = error.strerror
             _logger.error("Cannot write the log: %s. The match goes on.", self.failure)

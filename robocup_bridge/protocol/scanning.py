@@ -5,7 +5,7 @@ from playsense_jit import kernel
 FAILED = -1
 
 _PLUS, _MINUS, _POINT, _ZERO, _NINE, _EXPONENT = b"+-.09e"
-LARGEST = 1e9  # Far beyond any pitch, and finite as a float32.
+LARGEST = 1e9 - 64  # Far beyond any pitch, and exact as a float32.
 
 
 @kernel()
@@ -39,4 +39,4 @@ def scan_number(data: bytes, at: int) -> tuple[float, int]:
         sign = peek(data, at + 1)
         exponent, at = _scan_digits(data, at + 1 + (sign in (_PLUS, _MINUS)), 0.0)
         value *= 10.0 ** (-exponent if sign == _MINUS else exponent)
-    return -value if negative else value, at if value < LARGEST else FAILED
+    return -value if negative else value, at if value <= LARGEST else FAILED

@@ -30,6 +30,8 @@ def scan_measures(data: bytes, at: int, objects: Percept) -> bool:
             count += 1
         if count == 0 or peek(data, at) != _CLOSE:
             return False
+        if count > 1 and numbers[0] < 0.0:  # The distance.
+            return False
         _store(seen, numbers, count)
         at += 1
     return peek(data, at) == _CLOSE and at + 1 == len(data)

@@ -120,12 +120,15 @@ class Server:
         usher = threading.Thread(target=attend)
         usher.start()
         try:
-            rehearsal = Simulator()
-            rehearsal.step()
-            report_cycle(rehearsal)
+            self._rehearse()
         finally:
             is_loaded.set()
             usher.join()
+
+    def _rehearse(self) -> None:
+        rehearsal = Simulator()
+        rehearsal.step()
+        report_cycle(rehearsal)
 
     def _has_a_contest(self) -> bool:
         """A stray `init` is no team. If it kicked off alone, its leaving would end the match."""

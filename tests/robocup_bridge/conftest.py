@@ -37,6 +37,17 @@ def serve():
         stopped.set()
 
 
+@pytest.fixture
+def far_host():
+    """A loopback address that passes for another machine."""
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        try:
+            probe.bind(("127.0.0.2", 0))
+        except OSError:
+            pytest.skip("this system has only one loopback address")
+    return "127.0.0.2"
+
+
 def free_ports(count):
     with contextlib.ExitStack() as stack:
         probes = [stack.enter_context(socket.socket(type=socket.SOCK_DGRAM)) for _ in range(count)]

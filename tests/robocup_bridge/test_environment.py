@@ -4,6 +4,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import robocup_bridge
+from robocup_bridge.environment import SoccerEnv
 
 DASH, KICK = np.float32([[1, 0, 0, 1, 0, 0, 0, 0], [0, 0, 1, 0, 0, 0, 1, 0]])
 
@@ -58,3 +59,14 @@ def test_a_malformed_action_is_refused(action):
     env.reset()
     with pytest.raises(robocup_bridge.MatchError, match="8 numbers"):
         env.step(action)
+
+
+def test_an_unknown_render_mode_is_refused():
+    with pytest.raises(robocup_bridge.MatchError, match="rgb_array"):
+        SoccerEnv(render_mode="ansi")
+
+
+def test_importing_the_package_loads_neither_numba_nor_onnx_runtime(run_python):
+    ran = run_python("import sys, robocup_bridge; print({'numba', 'onnxruntime'} & {*sys.modules})")
+    assert ran.stdout == "set()\n"
+    assert all(getattr(robocup_bridge, name) for name in robocup_bridge.__all__)

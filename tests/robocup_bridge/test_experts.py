@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
-from robocup_bridge import MatchError, Rules, Simulator, play_matches
-from robocup_bridge.actions import Verb
+from robocup_bridge import MatchError, Rules, Simulator, parse, play_matches
+from robocup_bridge.actions import ACTION, Verb
+from robocup_bridge.client.listener import Listener, Scoreboard
+from robocup_bridge.game.percept import SENSES
 from robocup_bridge.experts import expert
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.game.vectors import polar
@@ -77,3 +79,14 @@ def test_striker_turns_to_where_the_ball_went_out_of_sight(way):
 def test_a_team_of_the_wrong_size_is_refused():
     with pytest.raises(MatchError, match="has 3 players, not 5"):
         play_matches(expert("krislet", 3), "expert:krislet")
+
+
+def test_a_striker_whose_shirt_no_team_has_still_has_a_place():
+    def decision(number):
+        senses, actions = np.zeros(1, SENSES), np.zeros(1, ACTION)
+        listener = Listener(senses, Scoreboard(), "l", "Us", number)
+        listener.perceive(parse(b'(see 1 ((b) 30 0) ((p "Us" 3) 29 0))'))
+        expert("striker", 1).act(senses, actions)
+        return actions[0].item()
+
+    assert decision(90) == decision(2) != decision(3)

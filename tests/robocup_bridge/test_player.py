@@ -39,6 +39,16 @@ def test_the_shipped_player_follows_krislets_rule(krislet, side, objects, expect
         ({"commands": [{"name": "dash", "parameters": ["power"]}]}, "one row for each"),
         ({"commands": [{"name": n, "parameters": []} for n in ("a", "b", "c")]}, "'a' is missing"),
         ({"view_width": "wide)(bye"}, "no player can have"),
+        ({"cycles_per_decision": 1.5}, "no player can have"),
+        ({"cycles_per_decision": 10**30}, "no player can have"),
+        (
+            {"commands": [{"name": "turn", "parameters": [], "words": {"moment": "1)(bye"}}]},
+            "number",
+        ),
+        (
+            {"commands": [{"name": "turn", "parameters": [], "words": {"moment": "1"}}]},
+            "not a comm",
+        ),
         ({"cycles_per_decision": "often"}, "does not fit"),
     ],
 )

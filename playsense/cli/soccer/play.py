@@ -3,9 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from playsense.cli.arguments import PolicyArgument, require_at_least
+from playsense.cli.arguments import PolicyArgument
 from playsense.cli.command import Command, Report, table
 from playsense.cli.soccer.arguments import counts, find_team
+from playsense.ranges import MAX_SEED, require_within
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +29,7 @@ class Play(Command):
     """Fixes the places that expert:krislet takes."""
 
     def run(self) -> Report:
-        require_at_least(0, "--seed", self.seed)
+        require_within("--seed", self.seed, 0, MAX_SEED)
         from tqdm import tqdm
 
         from robocup_bridge import MatchState, play

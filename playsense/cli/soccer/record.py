@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from playsense.cli.arguments import require_writable
+from playsense.cli.arguments import require_writable, reserved
 from playsense.cli.command import Command, Report, table
 from playsense.cli.soccer.arguments import find_team
 from playsense.errors import UsageError
@@ -74,10 +74,11 @@ class Record(Command):
         from playsense.soccer.recording import files_for, record_expert
 
         files = files_for(self.out, self.settings)
-        for file in files:
-            require_writable("--out", file, self.overwrite)
         opponent = None if self.opponent is None else find_team(self.opponent)
-        decisions = record_expert(expert, opponent, self.out, self.settings)
+        with reserved("--out", files[0], self.overwrite):  # Every such run begins with that file.
+            for file in files[1:]:
+                require_writable("--out", file, self.overwrite)
+            decisions = record_expert(expert, opponent, self.out, self.settings)
         data = {"decisions": decisions, "files": list(map(str, files))}
         rows = [("matches", len(files)), ("decisions", f"{decisions:,}"), ("folder", self.out)]
         return Report(data, table(rows))

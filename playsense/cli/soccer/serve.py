@@ -4,7 +4,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from playsense.cli.arguments import require_writable
+from playsense.cli.arguments import reserved
 from playsense.cli.command import Command, Report, table
 
 
@@ -30,10 +30,10 @@ class Serve(Command):
     """Replace the log if there is one."""
 
     def run(self) -> Report:
-        if self.log:
-            require_writable("--log", self.log, self.overwrite)
-        if sys.stderr.isatty():
-            print("Loading the simulator, which is compiled on first use.", file=sys.stderr)
+        with reserved("--log", self.log, self.overwrite):
+            return self._serve()
+
+    def _serve(self) -> Report:
         from playsense.soccer.contest import watching
         from robocup_bridge import Rules
         from robocup_bridge.server import Server

@@ -6,7 +6,7 @@ import selectors
 import socket
 import threading
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -14,6 +14,8 @@ import pytest
 
 from robocup_bridge import ProtocolError, Rules, ServerError, play
 from robocup_bridge.address import Address
+from robocup_bridge.server import Server
+from robocup_bridge.server.seat import Seat
 from robocup_bridge.simulator.state import DASHES, KICKS
 
 BODY = b"(sense_body 7 (view_mode high normal) (stamina 8000 1) (speed 0))"
@@ -26,9 +28,9 @@ class StagedServer:
         self.door = self.open_port()
         self.address = "{}:{}".format(*self.door.getsockname())
 
-    def open_port(self):
+    def open_port(self, host="127.0.0.1"):
         port = self._stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
-        port.bind(("127.0.0.1", 0))
+        port.bind((host, 0))
         port.settimeout(60)
         return port
 
@@ -38,12 +40,14 @@ class StagedServer:
         return pool.submit(play, *arguments, patience_s=patience_s, **options)
 
     def admit(self, answer=b"(init r 1 play_on)", expected=b"(init Us (version 9))\0"):
-        """Answer an `init` from a new port, as rcssserver does."""
+        """Answer an `init` from a new port, or refuse it from the door, as rcssserver does."""
         client = None
         while client is None or client in self._admitted:  # A slow answer gets a second greeting.
             greeting, client = self.door.recvfrom(8192)
         self._admitted.add(client)
         assert greeting == expected
+        if answer.startswith(b"(error"):
+            return self.door.sendto(answer, client)
         seat = self.open_port()
         seat.connect(client)
         seat.send(answer)
@@ -155,6 +159,44 @@ def test_a_datagram_from_another_port_is_not_heard(server):
     assert result.result().time == 2
 
 
+def test_a_stranger_can_neither_seat_a_player_nor_refuse_it(server, far_host):
+    result = server.start_team()
+    _, client = server.door.recvfrom(8192)
+    server.open_port(far_host).sendto(b"(init l 5 time_over)", client)
+    server.open_port().sendto(b"(error no_more_team)", client)
+    seat = server.open_port()
+    for datagram in (b"(init r 1 play_on)", b"(hear 2 referee time_over)"):
+        seat.sendto(datagram, client)
+    assert result.result()[:2] == ("r", 2)
+
+
+def test_an_answer_from_another_host_is_named_in_case_it_is_the_server(server, far_host):
+    result = server.start_team(patience_s=0.5)
+    server.open_port(far_host).sendto(b"(init l 5 play_on)", server.door.recvfrom(8192)[1])
+    with pytest.raises(ServerError, match=f"{far_host} did"):
+        result.result()
+
+
+def test_a_team_waits_for_a_server_that_is_still_compiling(serve, monkeypatch, wait_until):
+    asked, answer, rehearse, started = [], Seat.obey, Server._rehearse, Future()
+    monkeypatch.setattr(Seat, "obey", lambda seat, data: asked.append(data) or answer(seat, data))
+
+    def compile_slowly(server):
+        arguments = "expert:krislet", str(server.address), "Us", 1
+        started.set_result(pool.submit(play, *arguments, patience_s=1.5, on_step=stop_at_play))
+        wait_until(lambda: asked.count(b"(score)\0") > 4 or started.result().done())
+        rehearse(server)
+
+    def stop_at_play(state):
+        if state.decisions:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Server, "_rehearse", compile_slowly)
+    with ThreadPoolExecutor() as pool:
+        serve()
+        assert isinstance(started.result().exception(), KeyboardInterrupt)
+
+
 def test_a_lost_greeting_is_sent_again_and_a_second_seat_is_given_back(server):
     result = server.start_team(patience_s=6)
     server.door.recvfrom(8192)
@@ -235,13 +277,13 @@ def test_a_teams_name_cannot_carry_a_command(server, krislet):
 
 @pytest.mark.parametrize(
     ("text", "address"),
-    [("pitch", ("pitch", 6000)), ("pitch:7", ("pitch", 7)), (":7", ("127.0.0.1", 7))],
+    [("pitch", ("pitch", 6000)), ("pitch:7", ("pitch", 7)), (" :7 ", ("127.0.0.1", 7))],
 )
 def test_an_address_may_leave_out_its_host_or_port(text, address):
     assert Address.parse(text) == address
 
 
-@pytest.mark.parametrize("text", ["a:b", "a:70000", "a:0", "udp://a:1"])
+@pytest.mark.parametrize("text", ["a:b", "a:70000", "a:0", "udp://a:1", "a@b", "[::1]:7", "a\x1bb"])
 def test_a_malformed_address_is_refused(text):
     with pytest.raises(ServerError, match="HOST:PORT"):
         Address.parse(text)

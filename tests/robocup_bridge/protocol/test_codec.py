@@ -101,6 +101,10 @@ def test_numpy_numbers_are_sent_as_plain_ones():
         b"(change_view sideways)",
         b"(sense_body 1)",
         b"(fullstate 1)",
+        b"(score 1 2 99999999999999999999)",
+        b"(score 1 2 1_0)",
+        b"(hear 99999999999 referee play_on)",
+        BODY.replace(b"7940", b"1e300"),
         b"x\x9cnot zlib",
     ],
 )
@@ -115,8 +119,9 @@ def test_a_malformed_datagram_is_a_protocol_error(datagram):
         (b"(a " * 5000 + b")" * 5000, "nests"),
         (b"(a " + b"b" * 70_000 + b")", "longer"),
         (zlib.compress(b"(a " + b"b" * 20_000_000 + b")"), "longer"),
+        (b"(score)" * 65, "more than 64"),
     ],
-    ids=["deep", "long", "long once inflated"],
+    ids=["deep", "long", "long once inflated", "many"],
 )
 def test_input_past_a_limit_is_refused(datagram, limit):
     with pytest.raises(ProtocolError, match=limit):
@@ -128,6 +133,7 @@ def test_input_past_a_limit_is_refused(datagram, limit):
     [
         Turn(float("nan")),
         Dash(float("inf")),
+        Dash([1]),
         commands.Init("a)(bye"),
         commands.Init("SixteenLettersss"),
         commands.Init("Équipe"),

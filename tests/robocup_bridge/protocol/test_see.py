@@ -74,6 +74,8 @@ def test_numbers_are_read_as_python_reads_them(value):
         "(b) 1 2",
         "((b) 1 2 3 4 5 6 7 8)",
         "((b) - 2)",
+        "((f c) -1 2)",
+        "((b) 999999999 2)",
         "((z) 1 2)",
         "((f nowhere) 1 2)",
         "((b 3) 1 2)",
@@ -88,3 +90,21 @@ def test_a_player_who_lies_fouled_is_seen():
     datagram = b'(see 5 ((p "Red" 7) 5.5 10 0 0 30 30 f))\0'
     assert parse(datagram).objects["activity"].tolist() == [Activity.FOULED]
     assert encode(parse(datagram)) == datagram
+
+
+@given(st.floats(-999_999, 999_999, width=32) | st.floats(-1, 1, width=32))
+def test_numbers_are_written_as_c_writes_them(value):
+    see = parse(b"(see 1 ((b) 1 0))")
+    see.objects["direction"] = value
+    assert encode(see) == b"(see 1 ((b) 1 %g))\0" % value
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [("team", b"a)(bye"), ("kind", 9), ("landmark", 99), ("activity", 9), ("distance", np.inf)],
+)
+def test_an_object_that_no_player_can_see_is_not_sent(field, value):
+    see = parse(b'(see 1 ((p "A") 1 0))')
+    see.objects[field] = value
+    with pytest.raises(ProtocolError, match="Cannot send"):
+        encode(see)

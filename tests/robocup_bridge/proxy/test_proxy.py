@@ -7,7 +7,6 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 import zlib
 from pathlib import Path
 
@@ -30,9 +29,9 @@ class Network:
         self.server = "{}:{}".format(*self.doors[0].getsockname())
         self.coach_ports = [door.getsockname()[1] for door in self.doors[1:]]
 
-    def socket(self):
+    def socket(self, host="127.0.0.1"):
         new = self.stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
-        new.bind(("127.0.0.1", 0))
+        new.bind((host, 0))
         new.settimeout(30)
         return new
 
@@ -78,13 +77,6 @@ def recorded(folder):
         path.name.removesuffix(".jsonl.gz"): [each[2:] for each in read_recording(path)]
         for path in folder.iterdir()
     }
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_any_bytes_pass_unchanged_and_are_recorded_in_order(network, tmp_path):
@@ -199,7 +191,40 @@ def test_strangers_neither_steer_a_player_nor_push_it_out(network, tmp_path):
     assert [len(datagrams) for _, datagrams in sorted(recorded(tmp_path).items())] == [4, 2]
 
 
-def test_the_server_finds_out_that_a_client_has_died(network, tmp_path):
+def test_a_stranger_cannot_answer_for_the_server(network, tmp_path, far_host):
+    client, seat = network.socket(), network.socket()
+    with network.proxy(tmp_path) as port:
+        client.sendto(INIT, ("127.0.0.1", port))
+        _, back = network.doors[0].recvfrom(99)
+        network.socket(far_host).sendto(b"(init r 1 play_on)\0", back)
+        seat.sendto(JOINED, back)
+        assert client.recv(99) == JOINED
+    assert list(recorded(tmp_path)) == ["match1-left7"]
+
+
+def test_a_crowd_of_monitors_gives_way_to_a_player(network, tmp_path):
+    watching = b"(dispinit version 5)\0", b"(server_param )\0"
+    network.doors[0].settimeout(2)
+    with network.proxy(tmp_path) as port:
+        first, *_ = (network.join(port, *watching) for _ in range(MAX_CLIENTS))
+        assert passes(*network.join(port), b"(dash 1)\0")
+        assert passes(*first, b"(dispstart)\0")
+
+
+def test_a_flood_that_outruns_the_disk_ends_its_track_and_fills_no_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(tape, "MAX_BACKLOG_BYTES", 10_000)
+    monkeypatch.setattr(tape, "_PERIOD_S", 600)
+    recorder = tape.Tape(tmp_path)
+    track = recorder.track("player", INIT, JOINED, 0.0)
+    assert gzip.decompress(track.path.read_bytes()) == b'{"version": 1}\n'
+    for _ in range(100):
+        recorder.add(track, "send", bytes(1000), 0.0)
+    assert len(recorder._waiting) < 20
+    with pytest.raises(RecordingError, match="faster than"):
+        recorder.close()
+
+
+def test_the_server_finds_out_that_a_client_has_died(network, tmp_path, wait_until):
     with network.proxy(tmp_path) as port:
         client, seat = network.join(port)
         client.close()
@@ -207,7 +232,9 @@ def test_the_server_finds_out_that_a_client_has_died(network, tmp_path):
             wait_until(lambda: not seat.send(b"(think)\0"))
 
 
-def test_a_full_disk_ends_the_recording_and_not_the_match(network, tmp_path, monkeypatch, caplog):
+def test_a_full_disk_ends_the_recording_and_not_the_match(
+    network, tmp_path, monkeypatch, caplog, wait_until
+):
     def play():
         with network.proxy(tmp_path) as port:
             client, seat = network.join(port)
@@ -234,7 +261,7 @@ def test_it_refuses_to_be_its_own_server(tmp_path, host, offset):
 
 
 @pytest.mark.parametrize("ending", ["SIGTERM", "SIGKILL"])
-def test_the_command_leaves_whole_files_however_it_ends(network, tmp_path, ending):
+def test_the_command_leaves_whole_files_however_it_ends(network, tmp_path, ending, wait_until):
     command = [sys.executable, "-m", "playsense", "soccer", "record", "--json", "--port", "0"]
     command += ["--out", tmp_path, "--server", network.server]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as proxy:

@@ -5,7 +5,7 @@ import pytest
 
 from robocup_bridge import Dash, Kick, RecordingError, Turn
 from robocup_bridge.habits import Habits
-from robocup_bridge.recording import Datagram, lines, read_recording
+from robocup_bridge.recording import Datagram, events, lines, read_recording
 from robocup_bridge.sources import find_sources
 from robocup_bridge.sources.decisions import read_decisions
 
@@ -80,20 +80,58 @@ def test_a_recording_cut_short_gives_its_beginning_and_a_warning(save, caplog, c
         (line("(bye)", direction="up"), "a.jsonl", "line 1 is not"),
         ('{"version": 2}\n' + TEXT, "a.jsonl", "Upgrade playsense"),
         (b"\x89PNG\xff\xfe", "a.jsonl", "line 1 is not"),
-        (TEXT, "a.jsonl.gz", "is not gzipped"),
+        (gzip.compress(LINES[0].encode()) + b"oops", "a.jsonl.gz", "damaged after line 1"),
+        (line("(bye)", ms=float("nan")), "a.jsonl", "line 1 is not"),
+        (line("(bye)", who="left1\nmacro F1 1.00"), "a.jsonl", "line 1 is not"),
+        ("oops\n", "a\nb.jsonl", r"a\\nb.jsonl', line 1"),
         (gzip.compress(bytes(2**23)), "a.jsonl.gz", "too large"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_a_file_that_is_no_recording_is_refused_with_the_cause(save, content, name, complaint):
     with pytest.raises(RecordingError, match=complaint):
         list(read_recording(save(content, name)))
 
 
-def test_a_file_past_the_size_limit_is_refused(save, monkeypatch):
-    monkeypatch.setattr(lines, "MAX_FILE_BYTES", 1000)
+@pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_LINES"])
+def test_a_file_past_a_limit_is_refused(save, monkeypatch, limit):
+    monkeypatch.setattr(lines, limit, 1000)
     with pytest.raises(RecordingError, match="too large"):
         list(read_recording(save(TEXT)))
+
+
+def test_a_file_of_too_many_clients_is_refused(save, monkeypatch):
+    monkeypatch.setattr(events, "MAX_CLIENTS", 10)
+    with pytest.raises(RecordingError, match="more than 10 clients"):
+        list(read_decisions(save("".join(line("(init Us)", str(who)) for who in range(11)))))
+
+
+def test_the_content_and_not_the_name_says_whether_a_file_is_gzipped(save):
+    for path in save(TEXT, "a.jsonl.gz"), save(gzip.compress(TEXT.encode()), "a.jsonl"):
+        assert list(read_recording(path)) == DATAGRAMS
+
+
+def test_a_folder_gives_no_draft_copy_or_stray_file(save, tmp_path, caplog):
+    packed = gzip.compress(JOINING.encode())
+    wanted = [save(JOINING, "a.jsonl"), save(LINES[0], "b.jsonl"), save(packed, "b.jsonl.gz")]
+    save(packed, "a.jsonl.gz")
+    save(packed, ".draft-1/c.jsonl.gz")
+    save('{"loss": 0.5}\n', "metrics.jsonl")
+    assert find_sources([tmp_path]) == wanted
+    assert "Left out" in caplog.text
+
+
+def test_a_link_to_a_folder_is_followed_once(save, tmp_path):
+    save(JOINING, "elsewhere/a.jsonl")
+    (folder := tmp_path / "mine").mkdir()
+    (folder / "link").symlink_to(tmp_path / "elsewhere")
+    (folder / "loop").symlink_to(folder)
+    assert find_sources([folder]) == [folder / "link/a.jsonl"]
+
+
+def test_a_command_with_an_absurd_number_is_not_learned_from(save, caplog):
+    assert not list(read_decisions(save(JOINING + told("(see 1)") + line("(dash 1e300)"))))
+    assert "1 malformed" in caplog.text
 
 
 def test_a_folder_gives_each_recording_in_it_once(save, tmp_path):

@@ -16,8 +16,9 @@ def connect(serve):
     server, _ = serve(rules=Rules(kick_off_wait=10**6))
     with contextlib.ExitStack() as stack:
 
-        def connect(request):
+        def connect(request, host="127.0.0.1"):
             client = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+            client.bind((host, 0))
             client.settimeout(60)
             client.sendto(request + b"\0", server.address)
             answer, port = client.recvfrom(8192)
@@ -67,9 +68,19 @@ def test_a_monitor_kicks_off_gives_a_free_kick_and_drops_the_ball(connect):
         assert tuple(map(float, wait_for(monitor, mode)[4][1:3])) == ball
 
 
-def test_monitors_that_cannot_be_served_are_told_so(connect):
+def test_a_monitor_on_another_machine_only_watches(connect, far_host, caplog, wait_until):
+    connect(b"(init Us (version 19))")
+    monitor, _ = connect(b"(dispinit version 5)", far_host)
+    for command in (b"(dispstart)", b"(dispfoul 320 -80 -1)"):
+        monitor.send(command)
+    wait_until(lambda: "can only watch" in caplog.text, 10)
+    assert [wait_for(monitor, b"(show ")[2] for _ in range(4)] == [["pm", "1"]] * 4
+
+
+def test_monitors_that_cannot_be_served_are_told_so(connect, caplog):
     for request in (b"(dispinit)", b"(dispinit version 2)", b"(dispinit version -1)"):
         assert connect(request)[1] == b"(error illegal_client_version)\0"
+    assert len(caplog.records) == 1  # A stranger could otherwise fill the log.
     first, *_ = (connect(b"(dispinit version 5)")[0] for _ in range(MAX_MONITORS))
     assert connect(b"(dispinit version 5)")[1] == b"(error no_more_monitor)\0"
     first.send(b"(dispbye)\0")

@@ -1,20 +1,23 @@
 """Where the built-in server has its own ways."""
 
+import contextlib
 import socket
+import time
 
 import pytest
-from hypothesis import example, given
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from robocup_bridge import Rules, Simulator, parse
 from robocup_bridge.habits import Habits
 from robocup_bridge.protocol.body import SenseBody
-from robocup_bridge.protocol.replies import ErrorReply, Joined
+from robocup_bridge.protocol.replies import ErrorReply, Hear, Joined, Score, Think
+from robocup_bridge.server import server as server_module
 from robocup_bridge.server.seat import Seat
 from robocup_bridge.simulator.rules import TACKLE_CYCLES
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def client():
     with socket.socket(type=socket.SOCK_DGRAM) as client:
         client.bind(("127.0.0.1", 0))
@@ -94,6 +97,70 @@ def test_the_match_ends_when_all_have_left_with_or_without_a_word(join):
     assert server.simulator.matches["time"] < 3000
 
 
+def test_only_a_players_own_machine_can_take_its_seat_again(join, far_host, wait_until):
+    server, _, [(one, port), _] = join(rules=Rules(kick_off_wait=1000))
+    one.sendto(b"(bye)\0", port)
+    wait_until(lambda: not server.simulator.player(0, 1)["present"])
+    with socket.socket(type=socket.SOCK_DGRAM) as stranger:
+        stranger.bind((far_host, 0))
+        stranger.settimeout(60)
+        stranger.sendto(b"(reconnect One 1)\0", server.address)
+        assert parse(stranger.recv(8192)) == ErrorReply("player_joined_from_another_host")
+
+
+def test_a_stray_init_does_not_start_a_match(serve, client, monkeypatch):
+    monkeypatch.setattr(server_module, "_LONE_TEAM_WAIT", 2)
+    server, _ = serve(rules=Rules(kick_off_wait=2))
+    client.sendto(b"(init Stray (version 19))\0", server.address)
+    _, port = client.recvfrom(8192)
+    assert [next_of(SenseBody, client).time for _ in range(6)] == [0] * 6
+    client.sendto(b"(move -5 0)\0", port)
+    assert next_of(Hear, client).text == "kick_off_l"
+
+
+def test_a_synchronous_match_waits_only_once_for_a_stray_init(join, monkeypatch):
+    monkeypatch.setattr(server_module, "_MOST_MISSED", 10**6)
+    monkeypatch.setattr(server_module, "_DONE_WAIT_S", 0.3)
+    _, running, [(one, port), _] = join(synchronous=True, rules=Rules(500, kick_off_wait=1))
+    one.settimeout(0.05)
+    deadline = time.monotonic() + 60  # Waiting in each cycle would take 300 s.
+    while not running.done() and time.monotonic() < deadline:
+        with contextlib.suppress(TimeoutError):
+            next_of(Think, one)
+            one.sendto(b"(done)\0", port)
+    assert running.done()
+
+
+def test_a_seed_fixes_the_play_however_long_the_second_team_takes_to_come(serve):
+    def run(lateness, seed):
+        server, _ = serve(synchronous=True, seed=seed, rules=Rules(kick_off_wait=2))
+        with contextlib.ExitStack() as stack:
+            one, two = (stack.enter_context(socket.socket(type=socket.SOCK_DGRAM)) for _ in "12")
+            one.sendto(b"(init One (version 9))\0", server.address)
+            one.connect(one.recvfrom(8192)[1])
+            for cycle in range(lateness):
+                next_of(Think, one)
+                one.send(b"(done)\0" * (cycle < lateness - 1) or b"(move -20 0)\0")
+            two.sendto(b"(init Two (version 9))\0", server.address)
+            two.connect(two.recvfrom(8192)[1])
+            one.send(b"(done)\0")
+            for _ in range(20):
+                for player in (one, two):
+                    next_of(Think, player)
+                place = server.simulator.player(0, 1)["position"][0]
+                one.send(b"(dash 100)(done)\0")
+                two.send(b"(done)\0")
+            return place
+
+    assert run(1, seed=1) == run(3, seed=1) != run(1, seed=2)
+
+
+def test_one_datagram_gets_a_bounded_answer(join):
+    _, _, [(client, port), _] = join()
+    client.sendto(b"(score)" * 1000 + b"\0", port)
+    assert next_of(ErrorReply | Score, client) == ErrorReply("illegal_command_form")
+
+
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False).map(repr)
 COMMANDS = st.builds(
     lambda head, numbers: f"({head} {' '.join(numbers)})\0".encode(),
@@ -103,6 +170,7 @@ COMMANDS = st.builds(
 
 
 @example(datagrams=[b"(move 1.7e308 1.7e308)\0", b"(kick 1.7e308 1.7e308)\0"])
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(datagrams=st.lists(COMMANDS | st.binary(max_size=20), max_size=8))
 def test_no_datagram_breaks_a_match(client, datagrams):
     simulator = Simulator(rules=Rules(kick_off_wait=4))
