@@ -20,7 +20,7 @@ CYCLE_MS = 100
 SYNCH_SEE_VERSION = 18  # From here on, views are in step with the cycle without being asked.
 CYCLES_A_VIEW = (1, 2, 3)  # By width, when they are in step.
 
-_MOST = 10_000  # Far beyond any protocol version, or any pause in cycles.
+_MOST = 100  # Far beyond any protocol version, or any pause in cycles.
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,10 @@ class Habits:
         if not (
             self.view_width in get_args(ViewWidth)
             and self.view_quality in get_args(ViewQuality)
-            and 1 <= self.protocol < _MOST
+            and 1 <= self.protocol <= _MOST
             and self.synch_see in (True, False)
-            and _is_among(range(1, _MOST), self.cycles_per_decision)
+            and _is_among(range(1, _MOST + 1), self.cycles_per_decision)
+            and len(self.numbers) <= MAX_PLAYERS
             and _is_among(range(MAX_PLAYERS + 1), self.goalie, *self.numbers)
         ):
             raise MatchError(

@@ -1,5 +1,6 @@
 """A policy file that plays soccer: what it must hold, and how its outputs become commands."""
 
+import math
 import os
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import asdict
@@ -29,7 +30,13 @@ class Options(NamedTuple):
         ranking: list[int] = np.argsort(-self.chances, kind="stable").tolist()
         for index in ranking:
             if (form := self.forms[index]).name not in barred and only in (None, form.name):
-                return form.command(self.values[index].tolist())
+                values = self.values[index].tolist()[: len(form.parameters)]
+                if not all(map(math.isfinite, values)):
+                    raise PolicyError(
+                        f"The policy chose to {form.name} by {values}, which are not all finite.\n"
+                        "Its training may have diverged. Train it again."
+                    )
+                return form.command(values)
         return None
 
 
@@ -65,7 +72,7 @@ class SoccerPolicy:
             metadata["numbers"] = tuple(metadata["numbers"])
             self.habits = Habits(**{name: metadata[name] for name in asdict(Habits())})
             self._check_fit()
-        except (ValueError, TypeError, KeyError) as error:
+        except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
             cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
             raise PolicyError(
                 f"{self._policy.path} does not fit the game: {cause}.\n"

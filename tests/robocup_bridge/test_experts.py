@@ -4,8 +4,8 @@ import pytest
 from robocup_bridge import MatchError, Rules, Simulator, parse, play_matches
 from robocup_bridge.actions import ACTION, Verb
 from robocup_bridge.client.listener import Listener, Scoreboard
-from robocup_bridge.game.percept import SENSES
 from robocup_bridge.experts import expert
+from robocup_bridge.game.percept import SENSES
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.game.vectors import polar
 

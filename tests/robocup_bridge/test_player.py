@@ -9,7 +9,8 @@ from onnx_policy import PolicyError
 from robocup_bridge import Dash, Kick, LearnedPlayer, Turn, encode, parse
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.memory.recollection import RECOLLECTION
-from robocup_bridge.repertoire import forbidden
+from robocup_bridge.policy import Options
+from robocup_bridge.repertoire import Form, forbidden
 
 
 @pytest.mark.parametrize(
@@ -39,6 +40,8 @@ def test_the_shipped_player_follows_krislets_rule(krislet, side, objects, expect
         ({"commands": [{"name": "dash", "parameters": ["power"]}]}, "one row for each"),
         ({"commands": [{"name": n, "parameters": []} for n in ("a", "b", "c")]}, "'a' is missing"),
         ({"view_width": "wide)(bye"}, "no player can have"),
+        ({"synch_see": [[]]}, "no player can have"),
+        ({"numbers": [1] * 12}, "no player can have"),
         ({"cycles_per_decision": 1.5}, "no player can have"),
         ({"cycles_per_decision": 10**30}, "no player can have"),
         (
@@ -83,3 +86,9 @@ def test_playing_imports_no_torch(run_python):
         "print(player.decide(parse(b'(see 1)')).head, 'torch' in sys.modules)"
     )
     assert done.stdout == "turn False\n", done.stderr
+
+
+def test_a_parameter_that_is_not_finite_is_blamed_on_the_policy():
+    options = Options([Form("dash", parameters=("power",))], np.ones(1), np.full((1, 1), np.nan))
+    with pytest.raises(PolicyError, match="diverged"):
+        options.best()
