@@ -53,6 +53,8 @@ class Policy:
             raise PolicyError(f"Unknown device {device!r}. Use 'auto', 'cpu' or 'cuda'.")
         if not 1 <= threads <= MAX_THREADS:
             raise PolicyError(f"threads must be from 1 to {MAX_THREADS}, not {threads}.")
+        if seed is not None and seed < 0:
+            raise PolicyError(f"seed must be at least 0, not {seed}.")
         self.__setstate__((reading.read(Path(path)), Path(path), device, threads, seed))
 
     def __getstate__(self) -> tuple[bytes, Path, Device, int, int | None]:

@@ -49,7 +49,7 @@ class Run(abc.ABC):
 
     def identity(self) -> dict[str, Any]:
         """Return what tells this run from every other, as JSON holds it."""
-        settings = json.loads(json.dumps(dataclasses.asdict(self), default=_digest))
+        settings = json.loads(json.dumps(dataclasses.asdict(self), default=digest_of))
         return {"kind": type(self).__name__, "revision": self.REVISION, "settings": settings}
 
 
@@ -71,6 +71,7 @@ def with_files(value: Any, change: Callable[[Path], Path]) -> Any:
     return value
 
 
-def _digest(path: Path) -> str:
+def digest_of(path: Path) -> str:
+    """Return what stands for a file's content."""
     with path.open("rb") as file:
         return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()

@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.optim.lr_scheduler import LRScheduler, OneCycleLR, PolynomialLR
 from tqdm import tqdm
 
+from playsense.errors import UsageError
 from playsense.imitation.checkpoint import Checkpoint, Shelf
 from playsense.imitation.heads import Amounts
 from playsense.imitation.lessons import Lessons
@@ -21,11 +22,20 @@ _MOMENTUM, _WEIGHT_DECAY = 0.9, 5e-4  # For SGD. CaffeNet was trained with these
 
 @contextlib.contextmanager
 def seeded(settings: ImitationSettings) -> Iterator[None]:
-    """Check the settings, and fix what torch draws in this block. Its own seed is left alone."""
+    """Check the settings, and make what torch does in this block repeatable, and only there.
+
+    That takes one thread, or a sum's order would go by the number of cores. The operations are too
+    small to gain from more, and on a busy machine threads mostly wait for each other.
+    """
     settings.check()
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(settings.seed)
-        yield
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(settings.seed)
+            yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def descent(weights: list[Tensor], settings: ImitationSettings) -> LRScheduler:
@@ -86,6 +96,11 @@ class Learner:
         steps = min(settings.window, len(lessons)) if settings.memory_units else 1
         windows = max(1, settings.batch_size // steps)
         for left in range(count, 0, -_BATCHES_A_DRAW):
+            if lessons.notes["wrongness"][: len(lessons)].isnan().any():
+                raise UsageError(
+                    "The learning has diverged.\n"
+                    "Lower --learning-rate, or leave out recordings that hold absurd numbers."
+                )
             if self._checkpoint:  # Between two draws, no batch is waiting.
                 self._checkpoint.save_if_due()
             weight, wrongness = (

@@ -1,12 +1,16 @@
 """How closely a policy's commands match an expert's."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 
 
 def confusion_matrix(
-    pairs: Iterable[tuple[str, str]], names: Sequence[str]
+    pairs: Collection[tuple[str, str]], others: Iterable[str] = ()
 ) -> dict[str, dict[str, int]]:
-    """Counts of (expert's, policy's) commands, as `matrix[expert's][policy's]`."""
+    """Counts of (expert's, policy's) commands, as `matrix[expert's][policy's]`.
+
+    It also has a row and a column for each of the `others`.
+    """
+    names = sorted({*others, *(name for pair in pairs for name in pair)})
     matrix = {name: dict.fromkeys(names, 0) for name in names}
     for wanted, chosen in pairs:
         matrix[wanted][chosen] += 1

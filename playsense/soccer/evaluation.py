@@ -75,11 +75,8 @@ def evaluate(
                 errors[name].append(error)
 
     known = [form.name for form in policy.repertoire[BODY_SLOT]]
-    confusion = confusion_matrix(pairs.pop(BODY_SLOT), sorted({*available, *known}))
-    sides = {
-        slot: confusion_matrix(each, sorted({kind for pair in each for kind in pair}))
-        for slot, each in pairs.items()
-    }
+    confusion = confusion_matrix(pairs.pop(BODY_SLOT), [*available, *known])
+    sides = {slot: confusion_matrix(each) for slot, each in pairs.items()}
     natural = _as_common_as(available, confusion)
     return Evaluation(
         examples=examples,

@@ -87,6 +87,12 @@ def test_foreign_and_newer_files_are_refused(policy_file, tmp_path, properties, 
         Policy(tmp_path / "a.onnx")
 
 
+@pytest.mark.parametrize("option", [{"threads": 10**6}, {"seed": -1}, {"device": "tpu"}])
+def test_a_senseless_option_is_refused_by_name(policy_file, option):
+    with pytest.raises(PolicyError, match=next(iter(option))):
+        Policy(policy_file, **option)
+
+
 def test_a_missing_file_is_refused(tmp_path):
     with pytest.raises(PolicyError, match="no policy file"):
         Policy(tmp_path / "a.onnx")

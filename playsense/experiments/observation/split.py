@@ -1,7 +1,5 @@
 """Which matches are learned from and which are held out, and the examples drawn from each."""
 
-import filecmp
-import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -9,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from playsense.errors import UsageError
+from playsense.experiments.run import digest_of
 from playsense.imitation.sampling import BalancedSampler
 from playsense.soccer.examples import Sample, draw_sample
 from robocup_bridge.logs import LOG_SUFFIXES
@@ -46,8 +45,10 @@ def divide(recordings: Sequence[Path], test: Sequence[Path]) -> tuple[Files, Fil
     files = _find(recordings)
     held_out = _find(test) if test else _last_folders(files)
     training = files if test else [file for file in files if file not in held_out]
-    for learned, tested in itertools.product(training, held_out):
-        if _match_of(learned) == _match_of(tested) or filecmp.cmp(learned, tested, shallow=False):
+    learned_by = {sign: file for file in training for sign in _signs(file)}
+    for tested in held_out:
+        if shared := learned_by.keys() & _signs(tested):
+            learned = learned_by[shared.pop()]
             raise UsageError(
                 f"{tested} is of the same match as {learned}, which is learned from.\n"
                 "Give different matches to --recordings and to --test."
@@ -66,9 +67,10 @@ def _find(paths: Sequence[Path]) -> list[Path]:
     return files
 
 
-def _match_of(file: Path) -> Path:
-    """The files of one match's players differ only in their ends, such as left7.jsonl.gz."""
-    return file.resolve().with_name(re.sub(r"(left|right)\d+\.jsonl.*", "player", file.name))
+def _signs(file: Path) -> tuple[Path, str]:
+    """Its match, and its content. One match's files differ only in an end such as left7.jsonl."""
+    match = re.sub(r"(left|right)\d+\.jsonl.*", "player", file.name)
+    return file.resolve().with_name(match), digest_of(file)
 
 
 def _by_number(folder: Path) -> str:

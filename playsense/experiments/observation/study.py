@@ -91,5 +91,5 @@ def _confidences(student: torch.nn.Module, test: Sample) -> torch.Tensor:
 def _f1(confidences: torch.Tensor, training: Sample, test: Sample) -> dict[str, float]:
     names = [form.name for form in training.repertoire[BODY_SLOT]]
     chosen = [names[column] for column in confidences.argmax(dim=1).tolist()]
-    pairs = zip((decision.name for decision in test.decisions), chosen, strict=True)
-    return f1_scores(confusion_matrix(pairs, sorted({*names, *test.available})))
+    pairs = list(zip((decision.name for decision in test.decisions), chosen, strict=True))
+    return f1_scores(confusion_matrix(pairs))

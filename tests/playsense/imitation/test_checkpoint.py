@@ -28,7 +28,7 @@ def _saving_often(monkeypatch):
     monkeypatch.setattr("playsense.imitation.learner._BATCHES_A_DRAW", 5)
 
 
-def train(out, settings=SMALL, rounds=0, stop_after=None, slope=1, **recipe):
+def train(out, settings=SMALL, rounds=0, stop_after=None, slope=1, spread=1, **recipe):
     """Return the weights, and how many updates this call took."""
     updates = []
 
@@ -44,7 +44,7 @@ def train(out, settings=SMALL, rounds=0, stop_after=None, slope=1, **recipe):
     with resumable(out, **recipe) as shelf, seeded(settings):
         places, sense = torch.arange(8.0)[:, None], Sense(["place"], None, torch.nn.BatchNorm1d(1))
         imitator = Imitator(
-            {"place": sense}, {"push": Amounts([0], [1])}, {"place": places}, settings
+            {"place": sense}, {"push": Amounts([0], [spread])}, {"place": places}, settings
         )
         imitator.first.register_forward_hook(count)
         learner, lessons = Learner(imitator, settings, shelf), Lessons(settings.memory_units)
@@ -90,6 +90,11 @@ def test_a_damaged_checkpoint_is_named(tmp_path, name):
     file.write_bytes(file.read_bytes()[:-1])
     with pytest.raises(UsageError, match=f"{file.name} is damaged.*Delete"):
         train(tmp_path / "a", rounds=3)
+
+
+def test_a_run_that_diverges_says_so(tmp_path):
+    with pytest.raises(UsageError, match="diverged"):
+        train(tmp_path / "a", spread=float("inf"))
 
 
 def test_a_stored_checkpoint_is_still_taken_up(tmp_path):

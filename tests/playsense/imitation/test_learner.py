@@ -11,6 +11,16 @@ from playsense.imitation.senses import numbers, picture
 from playsense.imitation.settings import ImitationSettings
 
 
+def test_learning_takes_one_thread_and_gives_the_others_back():
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    with seeded(ImitationSettings()):
+        within = torch.get_num_threads()
+    after = torch.get_num_threads()
+    torch.set_num_threads(before)
+    assert (within, after) == (1, 3)
+
+
 def test_a_cue_is_remembered_for_longer_than_a_window():
     settings = ImitationSettings(updates=250, hidden_units=16, memory_units=8, window=4)
     cues = torch.zeros(2, 12, 1)
