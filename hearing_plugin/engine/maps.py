@@ -97,8 +97,7 @@ class StaticMap:
         with contextlib.closing(Workspace()) as workspace:
             workspace.keep_settings(scout, {})
             try:
-                scout.init()
-                workspace.note_engine(scout)
+                workspace.start(scout)
                 state = scout.get_state()
             finally:
                 scout.close()

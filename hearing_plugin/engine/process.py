@@ -23,14 +23,19 @@ def find_engine(marker: str) -> psutil.Process | None:
     return None
 
 
+def instance_of(engine: psutil.Process) -> str:
+    """Return the id that a game tells only once its engine has started."""
+    arguments = engine.cmdline()
+    return arguments[arguments.index("+viz_instance_id") + 1]
+
+
 def kill_engine(marker: str) -> None:
     """End an engine, if it still runs, so that a call that waits for it raises."""
     if (engine := find_engine(marker)) is not None:
         with contextlib.suppress(psutil.NoSuchProcess, ValueError):
-            arguments = engine.cmdline()
+            instance = instance_of(engine)
             engine.kill()
             # ViZDoom would leave this behind if the engine was still starting.
-            instance = arguments[arguments.index("+viz_instance_id") + 1]
             Path("/dev/shm", f"ViZDoomSM{instance}").unlink(missing_ok=True)
 
 

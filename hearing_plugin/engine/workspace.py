@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import weakref
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,10 +14,12 @@ from pathlib import Path
 import psutil
 import vizdoom
 
+from hearing_plugin.engine.process import find_engine, instance_of
 from hearing_plugin.errors import HearingError
 
 # The engine makes a folder `_vizdoom` wherever it runs, unless its settings have these sections.
 _SECTIONS = [f"[{game}.AutoExec]" for game in ("Doom", "Heretic", "Hexen", "Strife", "Chex")]
+_GLANCE_S = 0.002
 _UNDERTAKER = Path(__file__).with_name("undertaker.py")
 
 
@@ -25,11 +28,13 @@ class Workspace:
 
     Attributes:
         folder: It is made in `parent`, or else with the other temporary files.
+        settings: The file that `keep_settings` writes, by which its engine can be found.
         undo: Takes anything else that `close` must undo. That is also called when this object goes.
     """
 
     def __init__(self, parent: str | None = None) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="playsense-", dir=parent)).absolute()
+        self.settings = self.folder / "settings.ini"
         self.undo = contextlib.ExitStack()
         self._finalizer = weakref.finalize(self, _undo, self.undo, os.getpid())
         self._finalizer.atexit = False  # An engine may still be running: see the undertaker.
@@ -47,11 +52,31 @@ class Workspace:
         """Remove the folder."""
         self._finalizer()
 
-    def note_engine(self, game: vizdoom.DoomGame) -> None:
-        """Have the memory of a game that has started removed too, should its engine die with us."""
+    def start(self, game: vizdoom.DoomGame) -> None:
+        """Start a game whose settings are kept here."""
+        has_ended = threading.Event()
+
+        def watch() -> None:
+            while not (self.note_engine() or has_ended.wait(_GLANCE_S)):
+                pass
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            game.init()
+        finally:
+            has_ended.set()
+
+    def note_engine(self) -> bool:
+        """Return whether an engine runs with these settings. If so, the undertaker is told its id.
+
+        Otherwise it could not find the shared memory of an engine that is killed along with us.
+        """
+        if (engine := find_engine(str(self.settings))) is None:
+            return False
         assert self._undertaker.stdin is not None
-        with contextlib.suppress(BrokenPipeError):
-            self._undertaker.stdin.write(f"{game.get_instance_id()}\n".encode())
+        with contextlib.suppress(psutil.Error, ValueError, OSError):
+            self._undertaker.stdin.write(f"{instance_of(engine)}\n".encode())
+        return True
 
     def keep_settings(
         self, game: vizdoom.DoomGame, sections: Mapping[str, Mapping[str, str]]
@@ -72,10 +97,10 @@ class Workspace:
                 # On a line with its name, a value would be cut short and lose a last accent.
                 end = self.folder.name
                 lines += [f"{name}=<<<{end}", value, f">>>{end}"]
-        own, path = Path(game.get_doom_config_path()), self.folder / "settings.ini"
+        own = Path(game.get_doom_config_path())
         text = os.fsencode("\n".join(["", *lines, ""]))
-        path.write_bytes((own.read_bytes() if own.is_file() else b"") + text)
-        game.set_doom_config_path(str(path))
+        self.settings.write_bytes((own.read_bytes() if own.is_file() else b"") + text)
+        game.set_doom_config_path(str(self.settings))
 
 
 def _undo(undo: contextlib.ExitStack, owner: int) -> None:

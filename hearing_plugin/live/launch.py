@@ -13,7 +13,7 @@ from typing import Any
 
 import vizdoom
 
-from hearing_plugin.engine.process import close_game, find_engine, kill_engine
+from hearing_plugin.engine.process import close_game, kill_engine
 from hearing_plugin.engine.workspace import Workspace
 from hearing_plugin.live.errors import MatchError
 from hearing_plugin.live.settings import Match
@@ -53,19 +53,17 @@ def launched(game: vizdoom.DoomGame, match: Match) -> Iterator[None]:
 
 def _start(game: vizdoom.DoomGame, match: Match, workspace: Workspace, log: Path) -> None:
     """`init` lasts until every player has come, so it runs aside, where it can be cut short."""
-    marker = workspace.folder.name  # The settings file, which the engine is told of, is there too.
     with ThreadPoolExecutor(1) as aside:
         starting = None
         try:
             with _terminal_swapped_for(log):
                 starting = aside.submit(game.init)
-                while find_engine(marker) is None and not starting.done():
+                while not (workspace.note_engine() or starting.done()):
                     wait([starting], _GLANCE_S / 10)
-            workspace.note_engine(game)
             _wait_for_players(starting, match, log)
         finally:
             while starting is not None and not starting.done():
-                kill_engine(marker)
+                kill_engine(str(workspace.settings))
                 wait([starting], _GLANCE_S)
     starting.result()
 

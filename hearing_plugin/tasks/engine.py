@@ -48,5 +48,4 @@ class Engine:
         self._game.set_doom_scenario_path(str(actors))
         self._game.set_doom_game_path(str(Path(vizdoom.install_path, "freedoom2.wad")))
         self._game.set_doom_map("map01")
-        self._game.init()
-        workspace.note_engine(self._game)
+        workspace.start(self._game)
