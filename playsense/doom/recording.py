@@ -150,7 +150,7 @@ def _parse(path: Path, stream: BinaryIO) -> Recording:
         observations = {name: read(name) for name in setup.inputs()}
         recording = Recording(setup, about["player"], observations, read("tics"), read("buttons"))
     _check(recording)
-    return recording
+    return recording._replace(buttons=recording.buttons.astype(np.float64))
 
 
 def _check(recording: Recording) -> None:
@@ -166,5 +166,5 @@ def _check(recording: Recording) -> None:
         if array.shape != (len(tics), *spec.shape) or array.dtype != spec.dtype:
             raise ValueError(f"its {name} is not as its set-up says")
     for name, array in {**observations, "buttons": buttons}.items():
-        if array.dtype.kind == "f" and not np.isfinite(array).all():
-            raise ValueError(f"its {name} holds NaN or infinity")
+        if array.dtype.kind == "f" and not (np.abs(array.astype(float)) < 2**32).all():
+            raise ValueError(f"its {name} holds NaN or huge values")

@@ -9,11 +9,10 @@ from typing import Any
 
 import gymnasium
 import torch
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
 from playsense.dqn.checkpoint import TrainingState
+from playsense.dqn.curves import Curves
 from playsense.dqn.network import QNetwork, Tensors
 from playsense.dqn.replay import Replay
 from playsense.dqn.settings import CHECKPOINT, DQNSettings
@@ -35,22 +34,18 @@ def train(env: Env, settings: DQNSettings, folder: Path) -> QNetwork:
         raise UsageError(f"{folder} is already at step {state.step}. Give more --steps.")
     saved_at = state.step
     recent_returns: deque[float] = deque(maxlen=100)
-    with (
-        SummaryWriter(str(folder), purge_step=state.step + 1) as curves,
-        tqdm(
-            initial=state.step, total=settings.steps, unit="step", desc="Training", mininterval=1
-        ) as progress,
-    ):
+    curves = Curves(folder, state.step + 1)
+    with tqdm(
+        initial=state.step, total=settings.steps, unit="step", desc="Training", mininterval=1
+    ) as progress:
         while state.step < settings.steps:
             results = _play_episode(env, state, settings)
-            for name, value in results.items():
-                curves.add_scalar(name, value, state.step)
+            curves.add(state.step, results)
             recent_returns.append(results["episode/return"])
             progress.set_postfix(mean_return=f"{fmean(recent_returns):.2f}", refresh=False)
             progress.update(state.step - progress.n)
             # Between episodes, the engine holds no state that a checkpoint would miss.
             if state.step >= min(saved_at + settings.checkpoint_every, settings.steps):
-                curves.flush()  # Or a run that is killed and resumed would have a gap in them.
                 state.save(folder / CHECKPOINT)
                 saved_at = state.step
     return state.network
@@ -62,12 +57,6 @@ def restore(env: Env, settings: DQNSettings, folder: Path) -> TrainingState:
     if (folder / CHECKPOINT).exists():
         state.load(folder / CHECKPOINT)
     return state
-
-
-def read_returns(folder: Path) -> list[tuple[int, float]]:
-    """Return the step on which each episode of a training ended, and its sum of rewards."""
-    curves = EventAccumulator(str(folder), size_guidance={"scalars": 0}).Reload()  # 0 keeps all.
-    return [(event.step, event.value) for event in curves.Scalars("episode/return")]
 
 
 def _new_state(env: Env, settings: DQNSettings) -> TrainingState:

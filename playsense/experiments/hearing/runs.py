@@ -42,7 +42,7 @@ class Training(Run):
 
     def perform(self, folder: Path) -> dict[str, Any]:
         from playsense.doom.runs import train_run
-        from playsense.dqn.training import read_returns
+        from playsense.dqn.curves import read_returns
 
         policy = train_run(self.task, replace(self.learner, seed=self.seed), folder)
         periods = defaultdict[int, list[float]](list)

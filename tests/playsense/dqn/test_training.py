@@ -6,8 +6,9 @@ import pytest
 import torch
 
 from hearing_plugin.wrapper import audio_space
+from playsense.dqn.curves import read_returns
 from playsense.dqn.settings import CHECKPOINT, DQNSettings
-from playsense.dqn.training import read_returns, train
+from playsense.dqn.training import train
 from playsense.errors import UsageError
 
 SETTINGS = DQNSettings(
@@ -92,3 +93,10 @@ def test_a_damaged_checkpoint_is_refused_and_kept(tmp_path):
     with pytest.raises(UsageError, match="damaged"):
         train(Corridor(), SETTINGS, tmp_path)
     assert (tmp_path / CHECKPOINT).read_bytes() == b"damaged"
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_full_disk_stops_the_training_at_once_and_its_curves_still_open(tmp_path, full_disk):
+    with full_disk(1000), pytest.raises(OSError, match="tfevents"):
+        train(Corridor(), SETTINGS, tmp_path)
+    assert read_returns(tmp_path)
