@@ -4,8 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import dijkstra
 
+from hearing_plugin import HearingError
+from hearing_plugin.acoustics import sightlines
 from hearing_plugin.acoustics.geometry import Geometry
 from hearing_plugin.acoustics.scene import Pose, Scene
+from hearing_plugin.acoustics.view import AT_THE_EYE, glimpse
 from hearing_plugin.acoustics.walls import SOLID, opacity_between
 from hearing_plugin.tasks.maze_layout import generate_maze
 from hearing_plugin.tasks.udmf import walls_of
@@ -145,3 +148,59 @@ def test_a_source_that_is_rounded_to_just_behind_a_wall_is_not_muffled_by_it():
     wall = [(100, -200, 400, 250)]
     gains = [arrival(scene_with(wall, (200 + error, -50))).gain for error in (-0.01, 0, 0.01)]
     assert gains == pytest.approx([64 / np.hypot(200, 50)] * 3, rel=0.001)
+
+
+@settings(max_examples=30)
+@given(seeds)
+def test_a_glimpse_has_each_point_in_sight_once(seed):
+    rng = np.random.default_rng(seed)
+    starts = rng.integers(-8, 8, (40, 2)) * 64.0  # On the cells' borders, and in line.
+    lines = np.hstack([starts, starts + rng.integers(-2, 3, (40, 2)) * 64])
+    geometry = Geometry(lines, rng.choice([SOLID, SOLID, 1], 40))
+    walls, lookout = geometry.walls, geometry.sightlines.lookout
+    for eye in map(tuple, [*rng.uniform(-900, 900, (5, 2)), *lookout.points[:5]]):
+        found = lookout.glimpsed[: glimpse(walls, lookout, eye, AT_THE_EYE)].tolist()
+        assert len(found) == len(set(found))
+        for index, there in enumerate(map(tuple, lookout.points)):
+            assert index in found or there == eye or opacity_between(walls, eye, there) == SOLID
+
+
+def test_a_glimpse_in_a_large_maze_passes_over_nearly_all_of_it():
+    maze = generate_maze(0, 20, 20)
+    geometry = Geometry(np.array(walls_of(maze.rooms), float), one_sided=True)
+    lookout = geometry.sightlines.lookout
+    assert glimpse(geometry.walls, lookout, maze.start, AT_THE_EYE) < len(lookout.points) / 30
+
+
+def test_a_sealed_source_starts_no_search():
+    maze = generate_maze(0, 8, 8)
+    scene = scene_with(walls_of(maze.rooms), (-500, 600))
+    assert len(arrival(scene, (128, 128)).path) == 2
+    assert np.isfinite(scene._search.cost).sum() < 10
+
+
+def test_a_source_may_see_any_number_of_corners():
+    angles = np.linspace(0, np.pi, 60)
+    ends = np.column_stack([np.cos(angles), np.sin(angles)])
+    spokes = np.hstack([ends * 900, ends * 950])
+    scene = scene_with([*spokes, (-50, -100, 50, -100)], (0, 0))
+    assert arrival(scene, (0, -200)).path_length == pytest.approx(2 * np.hypot(50, 100), abs=0.1)
+
+
+def test_walls_that_are_too_intricate_are_refused_and_the_last_ones_stay(monkeypatch):
+    scene = scene_with([(-50, -100, 50, -100)], (0, 0))
+    monkeypatch.setattr(sightlines, "MAX_SIGHTLINES", 1000)
+    posts = np.random.default_rng(0).uniform(-999, 999, (99, 2))
+    with pytest.raises(HearingError, match="too intricate"):
+        scene.set_geometry(Geometry(np.hstack([posts, posts + 1])))
+    assert len(arrival(scene, (0, -200)).path) == 3
+
+
+def test_long_slanting_walls_take_memory_in_proportion():
+    lines = np.arange(20_000.0)[:, None] / 10 + (-30_000, -30_000, 30_000, 28_000)
+    assert len(Geometry(lines).walls.cell_lines) < 100 * len(lines)
+
+
+def test_there_is_a_limit_to_the_sounds_at_once():
+    with pytest.raises(HearingError, match="Over 4096 sounds"):
+        scene_with([], *[(0, 0)] * 4097)

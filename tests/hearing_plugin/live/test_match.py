@@ -1,15 +1,22 @@
+import contextlib
 import threading
 import time
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 import vizdoom
 
 from hearing_plugin import Hearing, HearingError, play
+from hearing_plugin.engine.workspace import Workspace
+from hearing_plugin.live.agents import PolicyAgent
 from hearing_plugin.live.hearing_setup import HearingSetup
 from hearing_plugin.live.loop import MatchInterrupted
 from hearing_plugin.tasks.udmf import PLAYER_START, Room, Thing, map_wad
+from onnx_policy import Policy, PolicyError
+
+SCREEN = {"screen": ((120, 160, 3), np.uint8)}
 
 
 def test_a_seed_fixes_a_lockstep_match_and_each_life_starts_afresh(witness, folder):
@@ -148,3 +155,55 @@ def test_a_match_with_bots_alone_opens_no_port(witness, engines):
 def test_a_mistake_is_refused_by_name(witness, terms, cause):
     with pytest.raises(HearingError, match=cause):
         play(witness(buffers=["depth"]), **{"minutes": 0.01, **terms})
+
+
+@pytest.mark.parametrize("name", ["José", '<<<a";quit $b\\'])
+def test_a_name_reaches_the_other_players_as_it_was_typed(witness, name):
+    game, names = vizdoom.DoomGame(), set()
+
+    def look(step):
+        names.add(game.get_server_state().players_names[0])
+
+    play(witness(), game, bots=1, lockstep=True, minutes=0.001, name=name, on_step=look)
+    assert names == {name}
+
+
+def test_a_name_that_vizdoom_cannot_report_is_explained(witness):
+    game = vizdoom.DoomGame()
+
+    def rename(step):
+        game.send_game_command(b'name "Jos\xe9"')
+
+    with pytest.raises(HearingError, match="name is not UTF-8"):
+        play(witness(), game, bots=1, lockstep=True, minutes=0.01, on_step=rename)
+
+
+def test_watching_every_tic_changes_nothing_for_the_agent(witness):
+    footsteps = {"sound": "footsteps", "actor": "DoomPlayer", "trigger": "while_moving"}
+    senses = {"hearing": HearingSetup(emitters=[footsteps]), "render": []}
+    agents, tics = [witness(**senses), witness(**senses)], []
+    terms = {"bots": 3, "lockstep": True, "lag": 1, "minutes": 0.15, "seed": 1}
+    plain, watched = play(agents[0], **terms), play(agents[1], on_tic=tics.append, **terms)
+    assert plain[:6] == watched[:6]
+    assert plain.deaths
+    np.testing.assert_equal(agents[0].lives, agents[1].lives)
+    assert [tic.number for tic in tics] == list(range(1, watched.tics))
+
+
+def test_a_policy_is_warmed_up_on_the_thread_that_will_ask_it(policy_file, monkeypatch):
+    agent = PolicyAgent(Policy(policy_file(SCREEN, [1], buttons=["USE"])))
+    threads = []
+    monkeypatch.setattr(agent, "warm_up", lambda: threads.append(threading.get_ident()))
+    monkeypatch.setattr(agent, "reset", lambda: threads.append(threading.get_ident()))
+    play(agent, minutes=0.005)
+    assert threads[0] == threads[1] != threading.get_ident()
+
+
+def test_a_policy_that_gives_nan_is_stopped(policy_file):
+    with pytest.raises(PolicyError, match=r"gave the buttons \[nan\]"):
+        play(policy_file(SCREEN, [np.nan], buttons=["USE"]), lockstep=True)
+
+
+def test_the_undertaker_is_not_taken_for_the_engine():
+    with contextlib.closing(Workspace()) as workspace:
+        assert not workspace.note_engine()

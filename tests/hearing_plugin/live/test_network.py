@@ -135,8 +135,10 @@ def test_a_host_that_dies_ends_the_match_with_its_results_and_video(
         (lambda pid: os.killpg(pid, signal.SIGINT), True),
         (lambda pid: os.kill(pid, signal.SIGTERM), True),
         (lambda pid: os.kill(pid, signal.SIGTERM), False),
+        (lambda pid: os.kill(pid, signal.SIGKILL), False),
+        (lambda pid: os.killpg(pid, signal.SIGKILL), True),
     ],
-    ids=["Ctrl-C", "SIGTERM", "SIGTERM while waiting for players"],
+    ids=["Ctrl-C", "SIGTERM", "SIGTERM in the lobby", "SIGKILL in the lobby", "SIGKILL to all"],
 )
 def test_a_signal_leaves_nothing_behind(
     stop, is_playing, runner, port, folder, engines, shared_memory, wait_until

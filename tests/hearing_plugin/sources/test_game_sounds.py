@@ -10,6 +10,7 @@ from scipy.ndimage import maximum_filter1d
 
 from hearing_plugin import Hearing, HearingError, openal
 from hearing_plugin.engine import console
+from hearing_plugin.engine.channels import channels
 from hearing_plugin.tasks.udmf import Room, Thing
 from hearing_plugin.wads.sounds import pack_dmx
 
@@ -231,3 +232,8 @@ def test_a_config_that_is_loaded_too_late_is_an_error_and_not_silence(new_game, 
     game.init()
     with pytest.raises(HearingError, match="after the game's config"):
         hear(hearing, 1)
+
+
+def test_what_a_player_says_is_no_sound():
+    printed = b"Bob: a at (1.0, 2.0, 3.0)\nb at (1.0, 2.0, 3.0)\nc at (%b.0, 2.0, 3.0)\n"
+    assert channels(printed % (b"9" * 400), b"") == [(b"b", b"1.0, 2.0, 3.0")]

@@ -1,3 +1,7 @@
+import contextlib
+import io
+import itertools
+
 import numpy as np
 import pytest
 import soundfile
@@ -7,7 +11,7 @@ from hearing_plugin import HearingError
 from hearing_plugin.acoustics.clips import OVERSAMPLING
 from hearing_plugin.sources.built_in import BUILT_IN
 from hearing_plugin.sources.library import Library
-from hearing_plugin.sources.sounds import load_sound
+from hearing_plugin.sources.sounds import decode, load_sound
 
 
 def load(sound):
@@ -86,3 +90,14 @@ def test_a_sound_of_the_wads_goes_by_its_name_its_lump_or_an_alias(name):
 
 def test_the_engines_own_sounds_are_flac():
     assert load("misc/secret").std() > 0.01
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("kind", ["WAV", "AIFF", "FLAC"])
+def test_a_file_with_a_damaged_header_is_read_or_refused(kind):
+    soundfile.write(file := io.BytesIO(), np.zeros(50), 8000, format=kind)
+    whole = file.getvalue()
+    for at, damage in itertools.product(range(60), (b"\0\0", b"\xff" * 4)):
+        with contextlib.suppress(HearingError):
+            samples, _ = decode(io.BytesIO(whole[:at] + damage + whole[at + len(damage) :]), "It")
+            assert np.isfinite(samples).all()

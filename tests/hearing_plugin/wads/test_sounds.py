@@ -1,6 +1,9 @@
 """Finding a game's sounds in its files, as people pack and write them."""
 
 import contextlib
+import io
+import struct
+import tracemalloc
 import zipfile
 
 import pytest
@@ -94,3 +97,53 @@ def test_names_that_go_round_in_a_circle_lead_nowhere():
     names = SoundNames("doom", include=lambda name: b"$include self\n$alias b a")
     names.read(b"$alias a b\n$include self")
     assert names.lump_for("a") is None
+
+
+def test_lumps_may_include_each_other_to_any_depth_without_a_crash():
+    names = SoundNames("doom", include=lambda name: f"a{name} b\n$include {name}x".encode())
+    names.read(b"$include x")
+    assert names.lump_for("axx") == "b"
+
+
+def zipped(data, packing):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", packing) as archive:
+        archive.writestr("a", data)
+    return bytearray(file.getvalue())
+
+
+PACKINGS = [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA]
+
+
+@pytest.mark.parametrize("packing", PACKINGS)
+def test_a_pk3_with_any_byte_changed_is_read_or_refused(tmp_path, packing):
+    whole, path = zipped(b"lump" * 9, packing), tmp_path / "a.pk3"
+    path.write_bytes(whole)
+    assert [entry.read() for entry in entries(path)] == [b"lump" * 9]
+    for at in range(len(whole)):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x8F]) + whole[at + 1 :])
+        with contextlib.suppress(HearingError):
+            assert all(len(entry.read()) <= entry.size for entry in entries(path))
+
+
+@pytest.mark.parametrize("packing", PACKINGS[:2])
+def test_a_lump_that_lies_about_its_size_is_not_unpacked(tmp_path, packing):
+    data = zipped(bytes(2**23), packing)
+    struct.pack_into("<I", data, data.rindex(b"PK\1\2") + 24, 10)
+    (tmp_path / "a.pk3").write_bytes(data)
+    tracemalloc.start()
+    try:
+        with contextlib.suppress(HearingError):
+            next(entries(tmp_path / "a.pk3")).read()
+        assert tracemalloc.get_traced_memory()[1] < 2**22
+    finally:
+        tracemalloc.stop()
+
+
+def test_too_many_lumps_and_too_much_text_are_refused(tmp_path):
+    path = tmp_path / "a.wad"
+    path.write_bytes(struct.pack("<4sII", b"PWAD", 2**19 + 1, 12) + bytes(2**23 + 16))
+    with pytest.raises(HearingError, match="over 524288 lumps"):
+        sounds_of(path)
+    path.write_bytes(pack_wad([("SNDINFO", b" " * 2**22)]))
+    with pytest.raises(HearingError, match="SNDINFO lumps hold over 4 MB"):
+        sounds_of(path)

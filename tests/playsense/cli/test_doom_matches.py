@@ -17,6 +17,7 @@ from playsense import shipped
 from playsense.cli.main import main
 from playsense.doom import duel
 from playsense.doom.recording import find_recordings, read_recording
+from playsense.imitation import checkpoint
 from playsense.video import VideoWriter
 
 needs_openal = pytest.mark.skipif(not openal.is_installed(), reason="it needs OpenAL")
@@ -76,11 +77,29 @@ def test_the_teacher_is_recorded_and_imitated(cli):
     assert cli.json("doom play a.onnx --lockstep --minutes 0.01")["hearing"] == "ours"
 
 
+def test_recording_where_positions_are_hidden_gives_a_remedy_that_applies(cli):
+    Path("hidden.cfg").write_text("game_args = +viz_nocheat 1")
+    assert "that a recording needs" in cli.refusal("doom record --teacher --config hidden.cfg")
+
+
 @needs_openal
-def test_duel_is_trained_by_dagger_and_never_gets_the_truth(cli, monkeypatch):
+def test_duel_is_trained_by_dagger_resumes_and_never_gets_the_truth(cli, monkeypatch):
     monkeypatch.setattr(duel, "ROUNDS", 2)
     monkeypatch.setattr(duel, "TIMETABLE", duel.TIMETABLE[1:3])  # One for each kind of audio.
-    policy = Policy(cli.json("doom train --duel --steps 60 --updates 3")["policy"])
+    monkeypatch.setattr(checkpoint, "SAVE_EVERY_S", 0)
+    collect, rounds = duel.School.collect, []
+
+    def collect_or_stop(school, number, share):
+        rounds.append(number)
+        if rounds == [0, 1]:
+            raise KeyboardInterrupt
+        return collect(school, number, share)
+
+    monkeypatch.setattr(duel.School, "collect", collect_or_stop)
+    line = "doom train --duel --steps 60 --updates 3"
+    assert main(line.split()) == 130
+    policy = Policy(cli.json(line)["policy"])
+    assert rounds == [0, 1, 1]
     assert set(policy.inputs) == {"screen", "audio", "gamevariables", "last_action"}
     assert (list(policy.outputs), list(policy.state)) == (["buttons"], ["memory"])
     assert policy.metadata["hearing"]["source"] == "both"

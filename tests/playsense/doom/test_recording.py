@@ -1,3 +1,5 @@
+import contextlib
+
 import numpy as np
 import pytest
 
@@ -65,3 +67,40 @@ def test_recordings_that_are_damaged_or_unlike_are_refused_by_name(tmp_path):
     file.write_bytes(file.read_bytes()[:-100])
     with pytest.raises(UsageError, match=f"{file.name} is damaged"):
         read_recording(file)
+
+
+def test_a_folder_gives_each_recording_once_and_no_hidden_file(tmp_path):
+    (file,) = keep(tmp_path, chases(1, seed=0))
+    file = file.rename(file.with_suffix(".NPZ"))
+    (tmp_path / "._a.npz").write_text("From macOS.")
+    (tmp_path / "b.npz").mkdir()
+    assert find_recordings([tmp_path, file]) == [file]
+
+
+@pytest.mark.parametrize(
+    ("name", "array"),
+    [
+        ("buttons", np.full((4, 2), np.nan)),
+        ("buttons", np.full((4, 2), 1e300)),
+        ("buttons", np.full((4, 2), "a")),
+        ("tics", np.array([4.0])),
+        ("tics", np.array([[4]])),
+        ("about", np.array("[" * 100_000)),
+    ],
+)
+def test_a_recording_with_unusable_values_is_refused(tmp_path, name, array):
+    (file,) = keep(tmp_path, chases(1, seed=0))
+    with np.load(file) as stored:
+        arrays = {**stored, name: array}
+    np.savez(file, **arrays)
+    with pytest.raises(UsageError, match="is damaged"):
+        read_recording(file)
+
+
+def test_a_recording_with_any_byte_of_its_directory_changed_is_read_or_refused(tmp_path):
+    (file,) = keep(tmp_path, chases(1, seed=0))
+    whole = file.read_bytes()
+    for at in range(whole.index(b"PK\1\2"), len(whole)):
+        file.write_bytes(whole[:at] + bytes([whole[at] ^ 0x8F]) + whole[at + 1 :])
+        with contextlib.suppress(UsageError):
+            assert read_recording(file).tics.tolist() == [4]
