@@ -127,6 +127,10 @@ class Hear(Message):
     number: int | None = None
 
     @classmethod
+    def read(cls, arguments: list[Node]) -> Self:
+        raise ValueError("speech comes in a datagram of its own")
+
+    @classmethod
     def from_text(cls, text: str) -> Self | None:
         """The message, or None for a coach's. Old protocols leave speech unquoted, with whatever
         parentheses it has, so this cannot go through the S-expression reader."""

@@ -57,7 +57,7 @@ def test_the_shipped_player_follows_krislets_rule(krislet, side, objects, expect
 )
 def test_a_policy_that_does_not_fit_the_game_is_refused(tmp_path, change, complaint):
     model = onnx.load(playsense.shipped("krislet"))
-    (entry,) = model.metadata_props
+    entry = model.metadata_props[-1]
     entry.value = json.dumps(json.loads(entry.value) | change)
     onnx.save(model, tmp_path / "other.onnx")
     with pytest.raises(PolicyError, match=complaint):

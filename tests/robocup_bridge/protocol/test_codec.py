@@ -95,6 +95,7 @@ def test_numpy_numbers_are_sent_as_plain_ones():
         b"(turn 1e999)",
         b"(see)",
         b"(hear)",
+        b"(done)(hear 7 a b)",
         b"(hear x referee)",
         b"(init l)(",
         b"(error)",
