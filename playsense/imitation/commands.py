@@ -38,7 +38,7 @@ class Example(Protocol):
 
     @property
     def view(self) -> object:
-        """The same object for examples in a row that have the same images."""
+        """The same object for examples that have the same images."""
 
     def images(self) -> Mapping[str, NDArray[np.uint8]]:
         """What it saw, each (height, width, 3)."""
@@ -105,9 +105,10 @@ def _keypoints(examples: Sequence[Example], centred: bool) -> Keypoints:
 
 
 def _features(student: Commander, run: Sequence[Example]) -> dict[str, torch.Tensor]:
-    alike = [list(group) for _, group in itertools.groupby(run, lambda example: id(example.view))]
-    keypoints = student.look(group[0].images() for group in alike)
-    features = {KEYPOINTS: keypoints.repeat_interleave(torch.tensor(list(map(len, alike))), dim=0)}
+    distinct = {id(example.view): example for example in run}
+    keypoints = student.look(example.images() for example in distinct.values())
+    rows = {view: row for row, view in enumerate(distinct)}
+    features = {KEYPOINTS: keypoints[[rows[id(example.view)] for example in run]]}
     for name in run[0].numbers():
         features[name] = torch.from_numpy(np.stack([example.numbers()[name] for example in run]))
     return features

@@ -6,6 +6,13 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
+_HANDFUL = 5000
+
+
+def in_handfuls(items: list[T]) -> list[list[T]]:
+    """Examples in no order, as runs: long enough to look at quickly, and in little memory."""
+    return [items[start : start + _HANDFUL] for start in range(0, len(items), _HANDFUL)]
+
 
 class BalancedSampler(Generic[T]):
     """Keeps a uniform reservoir for each class.

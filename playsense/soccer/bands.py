@@ -9,7 +9,7 @@ import bisect
 from collections.abc import Hashable
 from random import Random
 
-from playsense.imitation.sampling import BalancedSampler
+from playsense.imitation.sampling import BalancedSampler, in_handfuls
 from playsense.soccer.variants import in_a_mirror, in_another_pose
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.protocol.see import See
@@ -18,7 +18,6 @@ from robocup_bridge.sources.decisions import Decision
 _EDGES = (1.5, 5.0, 15.0)  # Metres.
 _BANDS = len(_EDGES) + 2  # The last is for those who stand far off while play is stopped.
 _MOST_VARIANTS = 6  # Of one decision.
-_RUN = 5000  # Decisions that are handed to the learner at once.
 _NO_VIEW = See.from_bytes(b"(see 0)")
 
 
@@ -45,4 +44,4 @@ class Bands:
                 repeat, row = divmod(index, len(kept))
                 variant = in_another_pose(kept[row], self._random)
                 sample.append(in_a_mirror(variant) if repeat % 2 else variant)
-        return [sample[start : start + _RUN] for start in range(0, len(sample), _RUN)]
+        return in_handfuls(sample)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from playsense.errors import UsageError
-from playsense.imitation.sampling import BalancedSampler
+from playsense.imitation.sampling import BalancedSampler, in_handfuls
 from playsense.soccer.bands import Bands
 from playsense.soccer.census import Census
 from playsense.soccer.reading import Paths, read_all
@@ -89,7 +89,7 @@ class _Balanced:
         self._sampler.offer(decision.name, decision)
 
     def sample(self) -> list[list[Decision]]:
-        return [[decision] for decision in self._sampler.sample()]
+        return in_handfuls(self._sampler.sample())
 
 
 class _Runs:

@@ -67,4 +67,9 @@ def write_as_paper(
         "frozen": f"{WEIGHTS} (Apache-2.0), in the place of CaffeNet",
         "views": [view for chooser in model.choosers for view in chooser.senses],
     }
-    write(model, sample._replace(runs=sample.runs[:_PARITY_EXAMPLES]), out, {**notes, **training})
+    write(
+        model,
+        sample._replace(runs=[sample.decisions[:_PARITY_EXAMPLES]]),
+        out,
+        {**notes, **training},
+    )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playsense.errors import UsageError
 from playsense.experiments.run import digest_of
-from playsense.imitation.sampling import BalancedSampler
+from playsense.imitation.sampling import BalancedSampler, in_handfuls
 from playsense.soccer.examples import Sample, draw_sample
 from robocup_bridge.logs import LOG_SUFFIXES
 from robocup_bridge.sources import find_sources
@@ -94,7 +94,7 @@ def subset(sample: Sample, size: int, seed: int) -> Sample:
     sampler = BalancedSampler[Decision](size, seed)
     for decision in {id(each): each for each in sample.decisions}.values():  # Less the repeats.
         sampler.offer(decision.name, decision)
-    return sample._replace(runs=[[decision] for decision in sampler.sample()])
+    return sample._replace(runs=in_handfuls(sampler.sample()))
 
 
 def distinct(sample: Sample) -> dict[str, int]:

@@ -38,7 +38,7 @@ def performed(monkeypatch, tmp_path):
             yield slot
 
     (weights := tmp_path / "weights").write_text("toy")
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_: weights)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, **__: weights)
     monkeypatch.setattr(ResNet18, "load", lambda _: Whiteness())
     monkeypatch.setattr("playsense.experiments.runner.in_processes", here)
     monkeypatch.setattr("playsense.experiments.observation.stages._TIMINGS", 1)
