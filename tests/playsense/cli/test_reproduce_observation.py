@@ -87,7 +87,7 @@ def test_whole_folders_are_held_out(tmp_path):
     files = [tmp_path / f"match{n}" / f"{side}.jsonl" for n in range(5, 11) for side in "lr"]
     for file in files:
         file.parent.mkdir(exist_ok=True)
-        file.write_text(str(file))
+        file.write_text(json.dumps({"ms": 0, "who": str(file), "dir": "send", "text": "(bye)"}))
     assert divide([tmp_path], []) == (tuple(files[:10]), tuple(files[10:]))
     assert divide(files[2:3], files[:1]) == (tuple(files[2:3]), tuple(files[:1]))
 
