@@ -9,14 +9,8 @@ from typing import Annotated
 from tyro.conf import Positional, arg
 
 from playsense.errors import UsageError
-from playsense.ranges import require_within
 
 PolicyArgument = Positional[Annotated[str, arg(metavar="POLICY")]]
-
-
-def require_at_least(least: int, option: str, value: int) -> None:
-    """Refuse a number that is too small."""
-    require_within(option, value, least)
 
 
 def require_writable(option: str, path: Path, overwrite: bool) -> None:
