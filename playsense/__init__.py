@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 import hearing_plugin  # noqa: F401
+import robocup_bridge  # noqa: F401
 from playsense.extras import explain_missing
 from playsense.policies import shipped
 
