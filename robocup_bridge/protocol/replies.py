@@ -141,7 +141,7 @@ class Hear(Message):
         return cls(
             time=int(heard["time"]),
             sender=heard["name"] or heard["our"] or heard["opp"] or "player",
-            text=(heard["text"] or "").removeprefix('"').removesuffix('"'),
+            text=(heard["text"] or "").strip('"'),
             direction=number(heard["direction"]) if heard["direction"] else None,
             number=int(heard["number"]) if heard["number"] else None,
         )
@@ -157,7 +157,7 @@ class Hear(Message):
 _HEARD_BY_COACH = re.compile(r"\(hear (referee |\d+ \()")
 _HEARD = re.compile(
     r"""\(hear\ (?P<time>\d{1,9})
-    (?:\ (?P<direction>-?\d[\d.]*))?
+    (?:\ (?P<direction>-?\d[-+e\d.]*))?
     (?:\ (?P<our>our)\ (?P<number>\d{1,9})(?=\ "|\)$)
       |\ (?P<opp>opp)(?=\ "|\)$)
       |(?(direction)|\ (?P<name>[a-z_]+)))

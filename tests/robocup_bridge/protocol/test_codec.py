@@ -42,6 +42,7 @@ SEE = b'(see 4 ((f c) 10 0 -0.2 1e-05) ((p "A" 2 goalie) 6 9 0 0 45 45 37 k) ((B
         (b"(hear 3 referee goal_l_1)", Hear(3, "referee", "goal_l_1")),
         (b'(hear 0 -102 our 3 "hi")', Hear(0, "our", "hi", direction=-102, number=3)),
         (b'(hear 0 -8 opp "opp(1")', Hear(0, "opp", "opp(1", direction=-8)),
+        (b'(hear 0 1e-05 opp "hi")', Hear(0, "opp", "hi", direction=1e-5)),
         (b"(hear 7 our 2)", Hear(7, "our", "", number=2)),
         (b"(weather 3 (rain))", Unknown("(weather 3 (rain))")),
     ],
@@ -53,6 +54,11 @@ def test_a_message_and_its_datagram_turn_into_each_other(datagram, message):
 
 def test_unquoted_speech_may_hold_a_stray_parenthesis():
     assert parse(b"(hear 0 21 opp :))") == Hear(0, "player", "opp :)", direction=21)
+
+
+def test_speech_reads_the_same_when_sent_on_however_it_was_quoted():
+    heard = parse(b'(hear 0 referee """a")')
+    assert parse(encode(heard)) == heard
 
 
 def test_sense_body_has_a_field_for_each_part():
