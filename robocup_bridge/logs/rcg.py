@@ -56,7 +56,7 @@ def read_shows(path: Path) -> Iterator[Show]:
 
 
 def _require_text_version(path: Path, heading: bytes) -> None:
-    if heading in _TEXT_VERSIONS or not heading:  # An empty one holds no cycle.
+    if heading in _TEXT_VERSIONS:
         return
     kind = "is not a game log in text"
     if heading.startswith(b"ULG"):

@@ -51,6 +51,10 @@ class Door:
         self._shirts = self._match["players"].reshape(2, MAX_PLAYERS)
         self.socket = listen(host, port)
 
+    @property
+    def has_begun(self) -> bool:
+        return bool(self._match["time"] > 0 or self._match["mode"] != Mode.BEFORE_KICK_OFF)
+
     def receive(self) -> Guest | None:
         """Answer a datagram that has arrived. Returns the player or monitor that it let in."""
         with contextlib.suppress(OSError):
@@ -99,8 +103,7 @@ class Door:
             too_long = "_or_too_long_teamname" if len(name) > MAX_TEAM_NAME else ""
             raise _RefusedError(f"illegal_teamname{too_long}")
         # Until the kick-off, whoever leaves gives up a number, and a team that leaves its side.
-        has_begun = self._match["time"] > 0 or self._match["mode"] != Mode.BEFORE_KICK_OFF
-        taken = self._shirts["team"] != b"" if has_begun else self._shirts["present"]
+        taken = self._shirts["team"] != b"" if self.has_begun else self._shirts["present"]
         open_sides = [self.teams.index(name)] if name in self.teams else []
         open_sides += [side for side in (0, 1) if not taken[side].any()]
         if not open_sides:

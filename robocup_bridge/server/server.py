@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable
 from typing import Self
 
 from robocup_bridge.address import DEFAULT_PORT, Address
-from robocup_bridge.game.percept import MAX_PLAYERS
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.habits import CYCLE_MS
 from robocup_bridge.protocol import encode
 from robocup_bridge.protocol.replies import Think
 from robocup_bridge.server.door import Door
 from robocup_bridge.server.guest import Guest
+from robocup_bridge.server.kick_off import KickOff
 from robocup_bridge.server.reports import Report, report_cycle
 from robocup_bridge.server.seat import Seat
 from robocup_bridge.simulator import Rules, Simulator
@@ -23,7 +23,6 @@ _RULES = Rules(kick_off_wait=50)
 _CYCLE_S = CYCLE_MS / 1000
 _THINK, _THINK_MS = encode(Think()), 60.0  # When in the cycle it is sent.
 _DONE_WAIT_S, _MOST_MISSED = 1.25, 20  # As on rcssserver.
-_LONE_TEAM_WAIT = 300  # Cycles after the latest player joined, before one team kicks off alone.
 _GLANCE_S = 0.01
 _CYCLES_AFTER_THE_END = 10  # In which a client that lost the final whistle can tell by the clock.
 
@@ -56,8 +55,8 @@ class Server:
     ) -> None:
         self.simulator = Simulator(seed=seed, rules=rules)
         self._match, self._synchronous = self.simulator.matches[0], synchronous
-        self._at_first, self._has_begun = self._match.copy(), False
         self._door = Door(self.simulator, host, port, synchronous)
+        self._kick_off = KickOff(self._match, self._door)
         self.address = Address(*self._door.socket.getsockname())
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._door.socket, selectors.EVENT_READ)
@@ -73,10 +72,10 @@ class Server:
     def run(self, on_step: Callable[[Simulator], None] | None = None) -> None:
         """Play until the final whistle, or until every player has left after the kick-off."""
         seats, monitors, start = self._door.seats, self._door.monitors, time.monotonic()
-        cycles_left = _CYCLES_AFTER_THE_END
-        while cycles_left and (seats or not self._has_begun):
-            if not (seats and (self._has_begun or self._has_a_contest())):
-                self._match["countdown"] = _LONE_TEAM_WAIT
+        cycles_left, has_begun = _CYCLES_AFTER_THE_END, False
+        while cycles_left and (seats or not has_begun):
+            if not has_begun:
+                self._kick_off.hold_for_a_team()
             for seat in seats.values():
                 seat.end_cycle()
             self.simulator.step()
@@ -84,7 +83,7 @@ class Server:
                 monitor.intervene()
             for monitor in monitors:
                 monitor.show()
-            self._has_begun |= self._match["mode"] != Mode.BEFORE_KICK_OFF
+            has_begun = has_begun or self._door.has_begun
             cycles_left -= int(self._match["mode"] == Mode.TIME_OVER)
             if on_step:
                 on_step(self.simulator)
@@ -93,7 +92,7 @@ class Server:
                 self._converse(reports)
             else:
                 self._broadcast(reports, start)
-            if not (self._synchronous and self._has_begun):
+            if not (self._synchronous and has_begun):
                 start = max(start + _CYCLE_S, time.monotonic())  # Lost time is not made up.
                 self._listen_until(start)
             for guest in self._guests():
@@ -130,15 +129,6 @@ class Server:
         rehearsal.step()
         report_cycle(rehearsal)
 
-    def _has_a_contest(self) -> bool:
-        """A stray `init` is no team. If it kicked off alone, its leaving would end the match."""
-        seats = self._door.seats.values()
-        is_asked_for = any(monitor.wants_kick_off for monitor in self._door.monitors)
-        return is_asked_for or self._sides() == 2 or any(seat.has_spoken for seat in seats)
-
-    def _sides(self) -> int:
-        return len({index // MAX_PLAYERS for index in self._door.seats})
-
     def _guests(self) -> list[Guest]:
         return [*self._door.seats.values(), *self._door.monitors]
 
@@ -156,7 +146,7 @@ class Server:
             seat.send(_THINK)
         deadline = time.monotonic() + _DONE_WAIT_S
         for seat in seats:
-            if self._has_begun and seat.missed_cycles and not seat.has_spoken:
+            if seat.missed_cycles and not seat.has_spoken and self._door.has_begun:
                 continue  # A stray `init` holds the match up only once.
             while not (seat.is_done or seat.has_left) and self._listen(deadline):
                 pass
@@ -187,24 +177,12 @@ class Server:
             elif guest := self._door.receive():
                 self._selector.register(guest.socket, selectors.EVENT_READ, guest)
                 if isinstance(guest, Seat):
-                    self._wait_for_more()
+                    self._kick_off.count_afresh()
         return left_s > 0
-
-    def _wait_for_more(self) -> None:
-        """Count down to the kick-off afresh. So does chance, lest it depend on when people came."""
-        if self._has_begun:
-            return
-        match, wait = self._match, self._match["kick_off_wait"]
-        if self._sides() < 2:
-            wait = max(wait, _LONE_TEAM_WAIT)
-        elif len(self._door.seats) == 2 * MAX_PLAYERS and not self._door.monitors:
-            wait = min(wait, Rules.kick_off_wait)
-        match["countdown"], match["cycle"], match["random"] = wait, 0, self._at_first["random"]
-        match["players"]["view_ticks"] = self._at_first["players"]["view_ticks"]
 
     def _see_off(self, guest: Guest) -> None:
         self._selector.unregister(guest.socket)
         guest.socket.close()
         self._door.see_off(guest)
         if isinstance(guest, Seat):
-            self._wait_for_more()
+            self._kick_off.count_afresh()

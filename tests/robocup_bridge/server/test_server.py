@@ -12,6 +12,7 @@ from robocup_bridge import Rules, Simulator, parse
 from robocup_bridge.habits import Habits
 from robocup_bridge.protocol.body import SenseBody
 from robocup_bridge.protocol.replies import ErrorReply, Hear, Joined, Score, Think
+from robocup_bridge.server import kick_off
 from robocup_bridge.server import server as server_module
 from robocup_bridge.server.seat import Seat
 from robocup_bridge.simulator.rules import TACKLE_CYCLES
@@ -109,7 +110,7 @@ def test_only_a_players_own_machine_can_take_its_seat_again(join, far_host, wait
 
 
 def test_a_stray_init_does_not_start_a_match(serve, client, monkeypatch):
-    monkeypatch.setattr(server_module, "_LONE_TEAM_WAIT", 2)
+    monkeypatch.setattr(kick_off, "LONE_TEAM_WAIT", 2)
     server, _ = serve(rules=Rules(kick_off_wait=2))
     client.sendto(b"(init Stray (version 19))\0", server.address)
     _, port = client.recvfrom(8192)
