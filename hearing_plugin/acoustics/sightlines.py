@@ -15,6 +15,7 @@ from playsense_jit import kernel
 MAX_SIGHTLINES = 2**22
 """The most that are traced. Among scattered pillars they grow as the square of the corners."""
 
+_SAMPLED = 128
 _USUAL_TRACE = 256  # A trace takes about as long as it does to pass over this many corners.
 
 
@@ -35,13 +36,7 @@ def connect_corners(walls: Walls, are_one_sided: bool) -> Sightlines:
     is_wall = walls.opacity == SOLID
     corners = find_corners(walls.lines, is_wall & are_one_sided, is_wall, walls.opacity > 0)
     lookout = index_points(walls, corners.waypoint)
-    trace_effort = max(_USUAL_TRACE, int(np.diff(walls.cell_start).max()))
-    table = _visible_pairs(walls, corners, lookout, trace_effort, MAX_SIGHTLINES * _USUAL_TRACE)
-    if table is None:
-        raise HearingError(
-            f"These walls are too intricate: over {MAX_SIGHTLINES} pairs of corners may see each "
-            "other, or lines crowd in one spot.\nGive simpler ones: Hearing(game, walls=...)"
-        )
+    table = _pairs_within_the_limit(walls, corners, lookout)
     pairs = table[:, :2].astype(np.intp)
     order = np.argsort(pairs.ravel(), kind="stable")
     corner, neighbour = pairs.ravel()[order], pairs[:, ::-1].ravel()[order]
@@ -54,6 +49,23 @@ def connect_corners(walls: Walls, are_one_sided: bool) -> Sightlines:
         np.hypot(*(corners.waypoint[corner] - corners.waypoint[neighbour]).T),
         table[order // 2, 2],
     )
+
+
+def _pairs_within_the_limit(
+    walls: Walls, corners: Corners, lookout: Lookout
+) -> NDArray[np.float64]:
+    """Try a sample of the corners first, so that a plan far beyond the limit is refused quickly."""
+    trace_effort = max(_USUAL_TRACE, int(np.diff(walls.cell_start).max()))
+    for stride in (_SAMPLED, 1) if len(corners.tip) > _SAMPLED else (1,):
+        effort = MAX_SIGHTLINES * _USUAL_TRACE // stride
+        table = _visible_pairs(walls, corners, lookout, stride, (trace_effort, effort))
+        if table is None:
+            raise HearingError(
+                f"These walls are too intricate: over {MAX_SIGHTLINES} pairs of corners may see "
+                "each other, or lines crowd in one spot.\nGive simpler ones, with walls=."
+            )
+    assert table is not None
+    return table
 
 
 @helper
@@ -78,11 +90,12 @@ def point(points: NDArray[np.float64], index: int) -> Point:
 
 @kernel()
 def _visible_pairs(
-    walls: Walls, corners: Corners, lookout: Lookout, trace_effort: int, effort_left: int
+    walls: Walls, corners: Corners, lookout: Lookout, stride: int, efforts: tuple[int, int]
 ) -> NDArray[np.float64] | None:
-    """Return rows of two corners and the opacity between them, if the effort allows."""
+    """Return rows of two corners and the opacity between them, or None if that takes too long."""
+    trace_effort, effort_left = efforts
     found = []
-    for one in range(len(corners.tip)):
+    for one in range(stride // 2, len(corners.tip), stride):
         tip, here = point(corners.tip, one), point(corners.waypoint, one)
         for other in lookout.glimpsed[: glimpse(walls, lookout, here, AT_THE_EYE)]:
             effort_left -= 1
