@@ -49,7 +49,8 @@ def load_config(game: vizdoom.DoomGame, config: Path) -> None:
     for name, suffix in _PATHS_IN_A_CONFIG.items():
         if given := getattr(game, f"get_{name}")():
             path = config.parent / given.replace("\\", "/")
-            given = str(_in_any_case(path, suffix) or path)
+            own = bundled(path.name) if name == "doom_game_path" else None
+            given = str(_in_any_case(path, suffix) or own or path)
         getattr(game, f"set_{name}")(given or earlier[name])
     if not is_whole:
         raise MatchError(

@@ -40,6 +40,7 @@ class Play(Command):
         from playsense.doom.progress import match_progress
 
         agent = PolicyAgent(Policy(path, seed=self.match.seed))
+        is_deaf = agent.setup.hearing is None  # A film lends it ears.
         film = self.video and filming_match(self.video, agent)
         with (
             reserved("--video", self.video, self.overwrite),
@@ -47,11 +48,11 @@ class Play(Command):
             match_progress(self.match) as on_step,
         ):
             return closing_table(
-                lambda: play(agent, on_step=on_step, on_tic=on_tic, **asdict(self.match))
+                lambda: play(agent, on_step=on_step, on_tic=on_tic, **asdict(self.match)), is_deaf
             )
 
 
-def closing_table(play: Callable[[], "Result"]) -> Report:
+def closing_table(play: Callable[[], "Result"], is_deaf: bool = False) -> Report:
     """Play a match and report it, even if Ctrl-C ends it."""
     from hearing_plugin.live.loop import MatchInterrupted
 
@@ -59,6 +60,8 @@ def closing_table(play: Callable[[], "Result"]) -> Report:
         result, status = play(), 0
     except MatchInterrupted as interruption:
         result, status = interruption.result, INTERRUPTED
+    if is_deaf:
+        result = result._replace(hearing=None)
     rows: list[tuple[str, object]] = [("frags", result.frags), ("deaths", result.deaths)]
     if result.others:
         rows += [("others", ", ".join(f"{name} {frags}" for name, frags in result.others))]

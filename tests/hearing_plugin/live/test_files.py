@@ -71,3 +71,8 @@ def test_a_bad_config_is_refused(text, cause):
 @pytest.mark.parametrize("typed", ["host:5029", "host", "host:", " host:5029 "])
 def test_an_address_needs_no_port(typed):
     assert Match(join=typed).address == "host:5029"
+
+
+def test_a_config_finds_the_game_that_comes_with_vizdoom_in_any_case():
+    Path("a.cfg").write_text("doom_game_path = FREEDOOM1.WAD")
+    assert Path(chosen(config="a").get_doom_game_path()).is_file()

@@ -53,8 +53,9 @@ def test_sigterm_keeps_the_results_and_the_video(cli, monkeypatch):
 
     frames = itertools.count(1)
     monkeypatch.setattr(VideoWriter, "write", write_and_signal)
-    assert main(["doom", "play", "duel", "--lockstep", "--video=a.mp4", "--json"]) == 130
-    assert json.loads(cli.capsys.readouterr().out)["ending"] == "interrupted"
+    assert main(["doom", "play", "duel-deaf", "--lockstep", "--video=a.mp4", "--json"]) == 130
+    result = json.loads(cli.capsys.readouterr().out)
+    assert (result["ending"], result["hearing"]) == ("interrupted", None)
     with av.open("a.mp4") as file:
         assert file.streams.video[0].frames >= 10
 
