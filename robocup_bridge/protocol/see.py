@@ -24,7 +24,7 @@ from robocup_bridge.protocol.sexpr import Text, integer, word
 
 _TIME = re.compile(rb"\(see (\d{1,9})")
 _NAME = re.compile(rb"\(\(([^)]{0,64})")
-_PLAYER = re.compile(r'(?:"?([^ "]{1,32})"?(?: ([0-9]{1,2})( goalie)?)?)?')
+_PLAYER = re.compile(r'(?:"?([^ "]{1,32})"?(?: ([1-9][0-9]?)( goalie)?)?)?')
 _KINDS = {name: kind for kind in Kind for name in (kind.name.lower(), kind.name[0].lower())}
 
 

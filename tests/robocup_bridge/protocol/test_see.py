@@ -79,6 +79,7 @@ def test_numbers_are_read_as_python_reads_them(value):
         "((z) 1 2)",
         "((f nowhere) 1 2)",
         "((b 3) 1 2)",
+        '((p "A" 0 goalie) 1 2)',
     ],
 )
 def test_a_malformed_object_is_a_protocol_error(objects):
