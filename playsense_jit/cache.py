@@ -61,7 +61,7 @@ class _Files(IndexDataCacheFile):
     def load(self, key: Any) -> Any:
         try:
             stamp, pickled = self._load_data(self._name(key))
-        except (OSError, EOFError):  # A power cut can leave it empty.
+        except (OSError, EOFError, pickle.UnpicklingError):  # A power cut can cut it short.
             return None
         if stamp != self._source_stamp:
             return None

@@ -55,7 +55,9 @@ def run(package, index=0, before="", **environment):
 def test_a_kernel_is_kept_until_what_it_was_compiled_from_changes(package):
     assert run(package) == "1 2.0 0"
     (package / "unrelated.py").write_text("NEWS = 1\n")
-    assert run(package) == "1 2.0 2"
+    cut = min(package.glob("__pycache__/walks*.nbc"))
+    cut.write_bytes(cut.read_bytes()[:1000])
+    assert run(package) == "1 2.0 1"  # Of its two signatures, the damaged one is compiled again.
     (package / "constants.py").write_text("STEP = 7\n")
     assert run(package) == "7 8.0 0"
     assert run(package, index=6, NUMBA_BOUNDSCHECK="1") == "IndexError"
