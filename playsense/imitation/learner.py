@@ -83,7 +83,17 @@ class Learner:
             loss.backward()
             self._optimiser.step()
             self._schedule.step()
+        self._require_finite(lessons)
         self.imitator.eval()
+
+    def _require_finite(self, lessons: Lessons) -> None:
+        learned = self._optimiser.param_groups[0]["params"]
+        wrongness = lessons.notes["wrongness"][: len(lessons)]
+        if not all(tensor.isfinite().all() for tensor in (wrongness, *learned)):
+            raise UsageError(
+                "The learning has diverged.\n"
+                "Lower --learning-rate, or leave out recordings that hold absurd numbers."
+            )
 
     def _batches(self, lessons: Lessons, count: int) -> Iterator[Tensor]:
         """Yield the rows of windows, (steps, windows).
@@ -96,11 +106,7 @@ class Learner:
         steps = min(settings.window, len(lessons)) if settings.memory_units else 1
         windows = max(1, settings.batch_size // steps)
         for left in range(count, 0, -_BATCHES_A_DRAW):
-            if lessons.notes["wrongness"][: len(lessons)].isnan().any():
-                raise UsageError(
-                    "The learning has diverged.\n"
-                    "Lower --learning-rate, or leave out recordings that hold absurd numbers."
-                )
+            self._require_finite(lessons)
             if self._checkpoint:  # Between two draws, no batch is waiting.
                 self._checkpoint.save_if_due()
             weight, wrongness = (

@@ -92,9 +92,10 @@ def test_a_damaged_checkpoint_is_named(tmp_path, name):
         train(tmp_path / "a", rounds=3)
 
 
-def test_a_run_that_diverges_says_so(tmp_path):
+@pytest.mark.parametrize("updates", [1, 24])
+def test_a_run_that_diverges_says_so(tmp_path, updates):
     with pytest.raises(UsageError, match="diverged"):
-        train(tmp_path / "a", spread=float("inf"))
+        train(tmp_path / "a", replace(SMALL, updates=updates), spread=float("inf"))
 
 
 def test_a_stored_checkpoint_is_still_taken_up(tmp_path):
