@@ -45,7 +45,7 @@ class Train(Casting):
             raise UsageError("Only a reactive student can practise. Drop --expert or --preset.")
         if self.preset == "paper" and (self.body or self.learner.memory_units):
             raise UsageError("The paper's networks only see. Drop --body and --memory-units.")
-        if {".jsonl", ".rcg", ".rcl"}.intersection(map(str.lower, self.out.suffixes)):
+        if self.out.name.lower().removesuffix(".gz").endswith((".jsonl", ".rcg", ".rcl")):
             raise UsageError(f"{self.out} is the name of a recording. Give --out a .onnx file.")
         with reserved("--out", self.out, self.overwrite, self.recordings):
             return self._train()

@@ -193,7 +193,7 @@ def test_play_says_so_when_no_server_answers(soccer):
         (["train", SEEN, "--out", "mine"], "--overwrite"),
         (["train", SEEN, "--out", "."], "is a folder"),
         (["train", SEEN, "--out", "mine/a.onnx"], "Nothing can be written"),
-        (["train", SEEN, "--out", "a.onnx", "--examples", 2], "too few"),
+        (["train", SEEN, "--out", "a.rcg.onnx", "--examples", 2], "too few"),
         (["train", SEEN, "--out", "a.onnx", "--examples", 0], "at least 1"),
         (["train", SEEN, "--out", "a.onnx", "--updates", 0], "--updates must be at least 1"),
         (["train", SEEN, "--out", "a.onnx", "--hidden-units", 10**9], "at most"),
