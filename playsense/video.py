@@ -99,7 +99,8 @@ class VideoWriter:
             if self._samples and self._sound is not None:
                 self._file.mux(self._sound.encode(None))
         if 0 < self._frames <= MAX_PLAIN_FRAMES:
-            _make_plain(self._draft)
+            with contextlib.suppress(OSError):  # With no room for a copy, the fragments will do.
+                _make_plain(self._draft)
 
 
 def _make_plain(film: Path) -> None:

@@ -15,7 +15,9 @@ PolicyArgument = Positional[Annotated[str, arg(metavar="POLICY")]]
 
 def require_writable(option: str, path: Path, overwrite: bool) -> None:
     """Refuse a file that cannot be written, or that would replace another unasked."""
-    if path.exists() and not path.is_file():
+    from onnx_policy.files import is_folder_or_device
+
+    if is_folder_or_device(path):
         raise UsageError(f"{path} is a folder or a device. Give {option} the name of a file.")
     if os.path.lexists(path) and not overwrite:
         raise UsageError(f"{path} exists already. Give another {option}, or add --overwrite.")

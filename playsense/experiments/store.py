@@ -2,12 +2,11 @@
 
 import hashlib
 import json
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
-from filelock import BaseFileLock, FileLock
-
-from onnx_policy.files import replacing
+from onnx_policy.files import locking, replacing
 from playsense.errors import UsageError
 from playsense.experiments.run import Run
 
@@ -44,10 +43,10 @@ class Slot(NamedTuple):
         """The result is written last, and at one stroke."""
         return (self.folder / RESULT).exists()
 
-    def lock(self) -> BaseFileLock:
+    def lock(self) -> AbstractContextManager[None]:
         """Return a lock, under which one command at a time works in the folder."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        return FileLock(self.folder / ".lock")
+        return locking(self.folder / ".lock")
 
     def finish(self, result: dict[str, Any]) -> None:
         """Store the result."""

@@ -1,5 +1,7 @@
+import contextlib
 import errno
 import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -55,8 +57,72 @@ def test_a_full_disk_is_blamed_on_the_file_and_leaves_no_folder(tmp_path):
 
 def test_a_private_file_stays_private_and_a_device_stays_a_device(tmp_path):
     (tmp_path / "a").touch(0o600)
-    write(tmp_path / "a", "secret")
+    with replacing(tmp_path / "a") as draft:
+        draft.write_text("secret")
+        assert draft.parent.stat().st_mode & 0o077 == 0
     assert (tmp_path / "a").stat().st_mode & 0o777 == 0o600
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(OSError, match="device"):
         write(tmp_path / "pipe", "lost")
+
+
+def test_a_link_is_replaced_and_not_followed_unless_it_is_a_device(tmp_path, monkeypatch):
+    write(tmp_path / "target", "earlier")
+    for name in ("link", "stdout"):
+        (tmp_path / name).symlink_to("target")
+    write(tmp_path / "link", "new")
+    monkeypatch.setattr("onnx_policy.files._DEVICES", tmp_path.resolve())
+    with pytest.raises(OSError, match="device"):
+        write(tmp_path / "stdout", "new")
+    assert (tmp_path / "stdout").read_text() == "earlier"
+
+
+def test_a_users_own_drafts_are_not_swept(tmp_path):
+    (tmp_path / ".draft-novel").mkdir()
+    (tmp_path / ".draft-novel.lock").touch()
+    write(tmp_path / "a", "new")
+    assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_another_machines_draft_is_swept_only_when_old(tmp_path, monkeypatch):
+    monkeypatch.setattr("fcntl.flock", lambda *_: None)  # As where locks are local to a machine.
+    with replacing(tmp_path / "a") as draft:
+        monkeypatch.setattr("platform.node", lambda: "another machine")
+        write(tmp_path / "b", "new")
+        assert draft.parent.exists()
+        os.utime(draft.parent.with_suffix(".lock"), (0, 0))
+        write(tmp_path / "b", "newer")
+        assert not draft.parent.exists()
+        draft.parent.mkdir()
+
+
+def test_a_deleted_draft_is_no_success(tmp_path):
+    with pytest.raises(FileNotFoundError) as caught, replacing(tmp_path / "a") as draft:
+        shutil.rmtree(draft.parent)
+    assert caught.value.filename == str(tmp_path / "a")
+
+
+@pytest.mark.parametrize(
+    ("call", "code"),
+    [("fcntl.flock", errno.ENOLCK), ("fcntl.flock", errno.ENOTSUP), ("os.chmod", errno.EPERM)],
+)
+def test_a_disk_with_no_locks_or_no_permissions_is_written(tmp_path, monkeypatch, call, code):
+    def refuse(*_, **__):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(call, refuse)
+    with reserving(tmp_path / "a"), replacing(tmp_path / "a") as draft:
+        draft.write_text("later")
+        write(tmp_path / "a", "earlier")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["later"]
+
+
+def test_unfinished_files_spare_each_other_and_are_as_private_as_the_whole(tmp_path):
+    (tmp_path / "a").touch(0o600)
+    for text in ("first", "second"):
+        with contextlib.suppress(KeyError), replacing(tmp_path / "a", keep_unfinished=True) as file:
+            file.write_text(text)
+            raise KeyError
+    found = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert found == {"a": "", "unfinished-a": "first", "unfinished-2-a": "second"}
+    assert {path.stat().st_mode & 0o777 for path in tmp_path.iterdir()} == {0o600}

@@ -1,4 +1,5 @@
 import contextlib
+import errno
 
 import av
 import numpy as np
@@ -45,6 +46,18 @@ def test_an_interrupted_film_does_not_replace_a_whole_one(tmp_path):
     assert (tmp_path / "a.mp4").read_bytes() == b"earlier"
     with av.open(tmp_path / "unfinished-a.mp4") as file:
         assert file.streams.video[0].frames == 1
+
+
+def test_a_film_with_no_room_for_its_plain_copy_is_kept_in_fragments(tmp_path, monkeypatch):
+    def no_room(*_):
+        raise OSError(errno.ENOSPC, "full")
+
+    with VideoWriter(tmp_path / "a.mp4", 10) as video:
+        video.write(RED)
+        monkeypatch.setattr(av, "open", no_room)
+    monkeypatch.undo()
+    with av.open(tmp_path / "a.mp4") as file:
+        assert len(list(file.decode(video=0))) == 1
 
 
 def test_a_long_film_has_no_table_of_all_its_frames(tmp_path, monkeypatch):
