@@ -18,7 +18,7 @@ from benchmarks.timing import growth, once, race
 from hearing_plugin import Emitter, Hearing, play
 from playsense import shipped
 
-MAPS = {"MAP01, 1,400 lines": "map01", "MAP12, 11,000 lines": "map12"}  # Of Freedoom 2.
+MAPS = {"MAP06, 785 lines": "map06", "MAP12, 7,245 lines": "map12"}  # Of Freedoom 2.
 
 START_UP = """
 import time, numba, vizdoom, trivial

@@ -23,6 +23,7 @@ from playsense import shipped
 from playsense.doom.settings import DUEL_LEARNER
 from playsense.doom.student import Student
 from playsense.dqn.network import QNetwork
+from playsense.dqn.settings import DQNSettings
 from playsense.imitation.commander import MAIN, Commander, Orders
 from playsense.imitation.keypoints import Keypoints
 from playsense.imitation.palette import Palette
@@ -72,7 +73,7 @@ def maze(policy: Policy) -> torch.nn.Module:
     with gymnasium.make("playsense/Maze-v0", split="test") as env:
         list(play_episodes(policy, env, count=12, seed=0))
     blank = {name: torch.from_numpy(x) for name, x in zeros(policy.inputs, 1).items()}
-    return QNetwork(blank, len(policy.metadata["actions"]))
+    return QNetwork(blank, len(policy.metadata["actions"]), DQNSettings())
 
 
 def duel(policy: Policy) -> torch.nn.Module:

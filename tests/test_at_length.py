@@ -11,6 +11,7 @@ import pytest
 import vizdoom
 import vizdoom.gymnasium_wrapper
 
+from benchmarks import policy_subjects
 from hearing_plugin import AddHearing, Emitter, Hearing, openal
 from hearing_plugin.live.scenario import bundled, maps_in
 
@@ -93,3 +94,8 @@ def test_memory_is_flat_over_100_000_steps():
             megabytes.append([process.memory_info().rss / 2**20 for process in processes])
     print("Megabytes, ours and the engine's:", np.round(megabytes, 1).tolist())
     assert np.diff(megabytes, axis=0).max() < 5
+
+
+@pytest.mark.parametrize("name", policy_subjects.NAMES)
+def test_the_benchmark_has_a_twin_in_torch_for_each_policy(name):
+    assert len(policy_subjects.subject(name).batch(3).popitem()[1]) == 3
