@@ -1,8 +1,9 @@
-"""The one check, and the one wording, for a number that a user gives."""
+"""Refusing a number that is out of range for its option."""
 
 import math
 from collections.abc import Mapping
 
+from hearing_plugin.checks import out_of_range
 from playsense.errors import UsageError
 
 MAX_SEED = 2**63 - 1
@@ -13,11 +14,10 @@ def require_within(option: str, value: float | None, least: float, most: float =
 
     >>> require_within("--players", 12, 1, 11)
     Traceback (most recent call last):
-    playsense.errors.UsageError: --players must be at least 1 and at most 11, not 12.
+    playsense.errors.UsageError: --players must be from 1 to 11, not 12.
     """
     if value is not None and not least <= value <= most:
-        ceiling = f" and at most {most:,}" if most < math.inf else ""
-        raise UsageError(f"{option} must be at least {least:,}{ceiling}, not {value}.")
+        raise UsageError(out_of_range(option, value, least, most))
 
 
 def require_fields_within(settings: object, ranges: Mapping[str, tuple[float, float]]) -> None:

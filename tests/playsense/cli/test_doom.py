@@ -59,7 +59,7 @@ def test_a_seed_fixes_the_score_and_the_film_shows_every_tic(cli):
         ("doom eval maze --size 1", "at least 2 rooms"),
         ("doom eval maze --video .", "is a folder"),
         ("doom eval maze --video a.gif", "ends in .mp4"),
-        ("doom train --replay-size 5000000000", "at most"),
+        ("doom train --replay-size 5000000000", "to 2,000,000"),
         ("doom train --cue pitch", "goes with --task five-rooms"),
         ("doom train --blind --mute", "no sense at all"),
         ("doom train --steps 0", "--steps must be at least 1"),

@@ -28,7 +28,7 @@ def test_a_smoke_run_says_what_it_is_in_every_output_and_is_not_done_twice(cli):
     [
         ("--conditions smell", "no condition smell"),
         ("--conditions raw-20 --goals fixed", "any-room only"),
-        ("--seeds 0", "--seeds must be at least 1"),
+        ("--seeds 0", "--seeds must be from 1"),
         ("--jobs 0", "--jobs must be at least 1"),
         ("--out notes.txt", "Nothing can be written"),
     ],
