@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hearing_plugin.acoustics.scene import Pose, Source
 from hearing_plugin.checks import check_range
+from hearing_plugin.engine import sectors
 from hearing_plugin.engine.audio import EngineAudio
 from hearing_plugin.engine.moment import Moment
 from hearing_plugin.errors import HearingError, HiddenPositionsError
@@ -190,7 +191,7 @@ class Hearing:
 
 def _check_in_time(game: vizdoom.DoomGame, settings: HearingSettings) -> None:
     needs_more = settings.game_sounds or settings.engine_audio or settings.static_geometry
-    if needs_more or (settings.needs_the_map and not game.is_sectors_info_enabled()):
+    if needs_more or (settings.needs_the_map and not sectors.are_reported(game)):
         raise HearingError(
             "The game has already started, and can no longer be asked for its walls or sounds.\n"
             "Add hearing before game.init(), or before the first env.reset()."

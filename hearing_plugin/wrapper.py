@@ -1,5 +1,6 @@
 """Hearing as a Gymnasium wrapper."""
 
+import copy
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
@@ -36,8 +37,9 @@ class AddHearing(
         **settings: Any,
     ) -> None:
         emitters = as_emitters(emitters)
+        # The spec gets emitters of its own, which stay put when these move, but not their samples.
         gymnasium.utils.RecordConstructorArgs.__init__(
-            self, emitters=emitters, **settings, _disable_deepcopy=True
+            self, emitters=tuple(map(copy.copy, emitters)), **settings, _disable_deepcopy=True
         )
         gymnasium.ObservationWrapper.__init__(self, env)
         self._doom: Any = env.unwrapped

@@ -23,6 +23,7 @@ def hides_positions(game: vizdoom.DoomGame) -> bool:
 class Moment(NamedTuple):
     """What tells one point in a game from another."""
 
+    engine: str  # A game that is closed and started again has another.
     map_name: str
     tic: int
     state_number: float
@@ -33,13 +34,13 @@ class Moment(NamedTuple):
     @classmethod
     def read(cls, game: vizdoom.DoomGame, state: vizdoom.GameState | None, last_pose: Pose) -> Self:
         """Return the present. A finished episode has no state, and its player stays put."""
-        map_name, tic = game.get_doom_map(), game.get_episode_time()
+        engine, map_name, tic = game.get_instance_id(), game.get_doom_map(), game.get_episode_time()
         if state is None:
-            return cls(map_name, tic, math.inf, tic, last_pose)
+            return cls(engine, map_name, tic, math.inf, tic, last_pose)
         get = game.get_game_variable
         pose = Pose(get(_X), get(_Y), get(_FACING), get(_Z), 0 - get(_PITCH))
         is_hidden = not any(pose) and hides_positions(game)
-        return cls(map_name, tic, state.number, state.tic, pose, is_hidden)
+        return cls(engine, map_name, tic, state.number, state.tic, pose, is_hidden)
 
     @property
     def has_left_the_map(self) -> bool:
@@ -48,6 +49,8 @@ class Moment(NamedTuple):
 
     def can_follow(self, earlier: Self) -> bool:
         """Whether both can be of one episode."""
+        if self.engine != earlier.engine:
+            return False
         if self.has_left_the_map:
             return True
         if self.map_name != earlier.map_name or self.tic < earlier.tic:

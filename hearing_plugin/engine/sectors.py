@@ -97,3 +97,11 @@ class SharedSectors:
 
 
 Sectors = StateSectors | SharedSectors
+
+
+def are_reported(game: vizdoom.DoomGame) -> bool:
+    """Whether a running engine reports them. Once they are left out of states, its game says no."""
+    if game.is_sectors_info_enabled():
+        return True
+    shared = SharedSectors.open(game)
+    return shared is not None and len(shared.heights()) > 0

@@ -1,5 +1,6 @@
 """Giving a game the config, WAD and map that a match names, as people type and save them."""
 
+import os
 from pathlib import Path
 
 import vizdoom
@@ -65,7 +66,8 @@ def find(name: str | Path, suffix: str) -> Path:
 
     The path is absolute, since the engine takes one that begins with +, - or @ for a command.
     """
-    found = _in_any_case(Path(name).expanduser().absolute(), suffix)
+    # Path's own `expanduser` raises for a name such as ~old.wad, taking it for a user's.
+    found = _in_any_case(Path(os.path.expanduser(name)).absolute(), suffix)  # noqa: PTH111
     if not (found := found or bundled(str(name)) or bundled(f"{name}{suffix}")):
         raise MatchError(f"There is no file {name}, and ViZDoom comes with no {suffix} so named.")
     return found

@@ -5,11 +5,12 @@ import math
 import re
 import socket
 from dataclasses import replace
+from pathlib import Path
 
 import vizdoom
 
 from hearing_plugin.live.errors import MatchError
-from hearing_plugin.live.files import choose_files, find
+from hearing_plugin.live.files import choose_files
 from hearing_plugin.live.scenario import Scenario, bundled, wad_name
 from hearing_plugin.live.settings import TICS_PER_MINUTE, Match
 
@@ -22,6 +23,7 @@ DEATHMATCH = (
 
 _DEATHMATCH_ONLY = ARENA, "cig_with_unknown.wad"  # They have no place for one player to start.
 _BOT_NAME = re.compile(r'^[\s{]*name\s+(?:"([^"\n]*)"|(\S+))', re.MULTILINE | re.IGNORECASE)
+_QUOTABLE = re.compile(r'(?:(?!["$;\\])[ -~]){1,31}')  # ASCII that the console leaves as it is.
 
 
 def new_game(match: Match, trained_on: Scenario | None) -> vizdoom.DoomGame:
@@ -61,12 +63,14 @@ def add_bots(game: vizdoom.DoomGame, count: int) -> None:
     if not count:
         return
     _, path = _own_option(game, "+viz_bots_path") or ("", "bots.cfg")
-    roster = find(path, ".cfg")
+    # The engine has read it by its exact name, and knows no bot of a file that is named alike.
+    if (roster := Path(path) if Path(path).is_file() else bundled(path)) is None:
+        raise MatchError(f"There is no file {path}. Give +viz_bots_path its exact name.")
     names = ["".join(name) for name in _BOT_NAME.findall(roster.read_text("latin-1"))]
     if len(names) < count:
         raise MatchError(f"{roster} has only {len(names)} bots. Give fewer with --bots.")
     for name in names[:count]:
-        if not re.fullmatch(r"[\w .'-]{1,31}", name, re.ASCII):
+        if not _QUOTABLE.fullmatch(name):
             raise MatchError(f"The console cannot take the bot {name!r}. Rename it in {roster}.")
         game.send_game_command(f'addbot "{name}"')
 

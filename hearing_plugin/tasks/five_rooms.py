@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 import numpy as np
 import vizdoom
+from gymnasium.utils import EzPickle
 
 from hearing_plugin.checks import check_choice, check_range
 from hearing_plugin.tasks import Cue, Goal, speech
@@ -38,6 +39,7 @@ class FiveRoomsEnv(PillarEnv):
         cue_chance: float = 1.0,
         **options: Any,
     ) -> None:
+        EzPickle.__init__(self, goal, cue, cue_chance, **options)
         check_choice("goal", goal, get_args(Goal))
         check_choice("cue", cue, get_args(Cue))
         check_range("cue_chance", cue_chance, 0.0, 1.0)

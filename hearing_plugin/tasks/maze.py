@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from gymnasium.utils import EzPickle
 
 from hearing_plugin.errors import HearingError
 from hearing_plugin.tasks.maze_layout import generate_maze
@@ -24,6 +25,7 @@ class MazeEnv(PillarEnv):
     """
 
     def __init__(self, size: int | tuple[int, int] = 4, **options: Any) -> None:
+        EzPickle.__init__(self, size, **options)
         self._columns, self._rows = _columns_and_rows(size)
         super().__init__(**options)
 

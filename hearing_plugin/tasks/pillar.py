@@ -1,6 +1,8 @@
 """What the tasks share: walk to a red pillar that hums, on a map that is drawn for each episode."""
 
 import abc
+import contextlib
+import operator
 from importlib import resources
 from typing import Any, Literal, NamedTuple
 
@@ -8,6 +10,7 @@ import gymnasium
 import numpy as np
 import vizdoom
 from gymnasium import spaces
+from gymnasium.utils import EzPickle
 
 from hearing_plugin.checks import check_choice, check_range
 from hearing_plugin.errors import HearingError
@@ -31,8 +34,10 @@ class Maze(NamedTuple):
     goal: tuple[float, float]
 
 
-class PillarEnv(gymnasium.Env[Observation, np.int64], abc.ABC):
+class PillarEnv(gymnasium.Env[Observation, np.int64], EzPickle, abc.ABC):
     """A task is a subclass that draws the maps and gives the rewards.
+
+    It gives its arguments to `EzPickle.__init__`, so a copy can start an engine of its own.
 
     The observation is "screen", uint8 (120, 160, 3), and "audio", int16 (samples in a step, 2).
     The actions turn left, turn right, go forward and go back. Touching the pillar ends the episode.
@@ -69,6 +74,7 @@ class PillarEnv(gymnasium.Env[Observation, np.int64], abc.ABC):
         check_choice("split", split, SPLITS)
         check_range("frame_skip", frame_skip, 1, MAX_TICS)
         check_range("time_limit", time_limit, 1, 2**31 - 1)
+        frame_skip, time_limit = int(frame_skip), int(time_limit)  # NumPy's would overflow.
         self.split, self.frame_skip, self.time_limit = split, frame_skip, time_limit
         self.mute, self.walls, self.render_mode = mute, walls, render_mode
         self.metadata = {**self.metadata, "render_fps": vizdoom.DEFAULT_TICRATE / frame_skip}
@@ -101,8 +107,9 @@ class PillarEnv(gymnasium.Env[Observation, np.int64], abc.ABC):
         """Draw a map from this environment's split, or play `options["maze_seed"]` again."""
         super().reset(seed=seed)
         drawn = 2 * int(self.np_random.integers(2**31)) + SPLITS.index(self.split)
-        self._maze_seed = (options or {}).get("maze_seed", drawn)
-        check_range("maze_seed", self._maze_seed, 0, 2**128)
+        maze_seed = (options or {}).get("maze_seed", drawn)
+        check_range("maze_seed", maze_seed, 0, 2**128)
+        self._maze_seed = int(maze_seed)
         self.maze = maze = self._draw(self._maze_seed)
         things = Thing(PLAYER_START, *maze.start, maze.facing), Thing(GOAL, *maze.goal)
         self.game.set_seed(self._maze_seed % 2**32)
@@ -112,12 +119,13 @@ class PillarEnv(gymnasium.Env[Observation, np.int64], abc.ABC):
         self._tics = 0
         return self._observe(), self._info(success=False)
 
-    def step(self, action: np.int64) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Hold one button for a step."""
         if not self.game.is_running():
             raise HearingError("The task has not begun. Call reset() before step().")
-        if not 0 <= action < len(self.presses):
-            raise HearingError(f"Give an action from 0 to {len(self.presses) - 1}, not {action}.")
+        with contextlib.suppress(TypeError):  # It may come as an array or tensor of one integer.
+            action = operator.index(action)
+        check_range("An action", action, 0, len(self.presses) - 1)
         tics = min(self.frame_skip, self.time_limit - self._tics)
         self.game.make_action(self.presses[action], tics)
         self._tics += tics

@@ -224,14 +224,14 @@ def test_calls_in_the_wrong_order_say_so(new_game):
     ("options", "message"),
     [
         ({"sample_rate": 48000}, "sample_rate must be one of"),
-        ({"emitters": ON_THE_LEFT * 1025}, "emitters must be from 0 to 1024"),
+        ({"emitters": ON_THE_LEFT * 1025}, "emitters must be from 0 to 1,024"),
         ({"emitters": [Emitter("absent.wav", at=(0, 0))]}, "absent.wav"),
         ({"emitters": ON_THE_LEFT[0]}, "list of emitters"),
         ({"emitters": ["beacon"]}, "list of emitters"),
         ({"walls": [(0, 0, 1, 1), (0, 0)]}, "x1, y1, x2, y2"),
         ({"walls": [(0, 0, 1)]}, "x1, y1, x2, y2"),
         ({"walls": [(0, 0, 1, 10**400)]}, "x1, y1, x2, y2"),
-        ({"walls": np.zeros((65_537, 4))}, "walls must be from 0 to 65536"),
+        ({"walls": np.zeros((65_537, 4))}, "walls must be from 0 to 65,536"),
         ({"reverb": np.ones(2)}, "reverb must be one of"),
     ],
 )
@@ -252,3 +252,25 @@ def test_the_step_that_reaches_the_exit_is_heard_once(new_game):
     assert (game.is_episode_finished(), game.get_episode_time()) == (True, 0)
     assert (len(audio), audio[:630].std() > 500) == (4 * 630, True)
     assert len(hearing.listen()) == 0
+
+
+def test_a_game_that_is_closed_and_started_again_is_heard_from_its_beginning(new_game):
+    game = new_game(two_rooms())
+    hearing, heard = Hearing(game, NEXT_DOOR), []
+    for _ in range(2):
+        game.init()
+        game.make_action(WAIT, 8)
+        heard.append(hearing.listen())
+        game.close()
+    assert heard[0].any()
+    np.testing.assert_array_equal(*heard)
+
+
+def test_a_second_hearing_can_join_a_running_game_whose_walls_the_first_reads(new_game, hear):
+    game = new_game(two_rooms())
+    first = Hearing(game, NEXT_DOOR)
+    game.init()
+    hear(first, 2)
+    second = Hearing(game, NEXT_DOOR)
+    hear(second, 2)
+    np.testing.assert_array_equal(second.sources()[0].path, first.sources()[0].path)

@@ -126,3 +126,9 @@ def test_a_copy_and_a_closed_environment_both_work_as_the_plain_ones_do():
     assert first.any()
     for other in (env, copy.deepcopy(env), pickle.loads(pickle.dumps(env))):
         np.testing.assert_array_equal(shots(other), first)
+
+
+def test_moving_an_emitter_leaves_an_environment_that_was_made_from_the_spec_alone():
+    with basic() as env, gymnasium.make(env.spec) as again:
+        env.hearing.emitters[0].at = 0, 0
+        assert again.get_wrapper_attr("hearing").emitters[0].at == (-384, 200)

@@ -76,3 +76,16 @@ def test_an_address_needs_no_port(typed):
 def test_a_config_finds_the_game_that_comes_with_vizdoom_in_any_case():
     Path("a.cfg").write_text("doom_game_path = FREEDOOM1.WAD")
     assert Path(chosen(config="a").get_doom_game_path()).is_file()
+
+
+def test_a_name_that_begins_with_a_tilde_need_not_be_a_users():
+    Path("~no such user.wad").write_bytes(WAD)
+    assert Path(chosen(wad="~no such user").get_doom_scenario_path()).samefile("~no such user.wad")
+
+
+@pytest.mark.parametrize("name", ["bots.cfg", "Bots.cfg"])
+def test_the_bots_that_are_added_are_ones_that_the_engine_has_read(witness, name):
+    Path(name).write_text('{\nname "[X]Zed!"\n}\n')
+    result = play(witness(), bots=1, lockstep=True, minutes=0.01)
+    expected = "[X]Zed!" if Path("bots.cfg").exists() else "Rambo"
+    assert [bot.name for bot in result.others] == [expected]

@@ -1,3 +1,5 @@
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
@@ -132,3 +134,22 @@ def test_closing_leaves_no_engine_and_no_file(tmp_path, monkeypatch, engines, pr
 def test_impossible_settings_are_refused(options):
     with pytest.raises(HearingError):
         make(**options)
+
+
+@pytest.mark.parametrize(
+    ("task", "options"), [("Maze", {"size": 2}), ("FiveRooms", {"goal": "fixed", "cue": "raw"})]
+)
+def test_a_pickled_task_plays_alike_on_an_engine_of_its_own(task, options):
+    with gymnasium.make(f"playsense/{task}-v0", frame_skip=3, **options) as env:
+        first = play(env, seed=1, steps=3)
+        with pickle.loads(pickle.dumps(env)) as other:
+            assert data_equivalence(play(other, seed=1, steps=3), first, exact=True)
+        env.step(LEFT)
+
+
+def test_numpys_integers_of_any_width_are_taken_and_a_fraction_is_no_action():
+    with make(frame_skip=np.uint8(4), disable_env_checker=True) as env:
+        assert env.reset(options={"maze_seed": np.int32(5)})[1]["maze_seed"] == 5
+        assert env.step(np.array(FORWARD, np.uint8))[0]["audio"].shape == (630 * 4, 2)
+        with pytest.raises(HearingError, match=r"a whole number from 0 to 3, not 1\.5"):
+            env.step(1.5)
