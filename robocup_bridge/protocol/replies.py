@@ -149,7 +149,7 @@ class Hear(Message):
     def write(self, version: int) -> Text:
         bare = self.sender == "referee" or self.sender.startswith("online_coach")
         text = self.text if bare or version < QUOTES_VERSION else f'"{self.text}"'
-        sender = None if self.sender == "player" else self.sender
+        sender = None if self.sender == "player" and self.direction is not None else self.sender
         speech = Text(text) if self.text else None
         return group(self.head, self.time, self.direction, sender, self.number, speech)
 

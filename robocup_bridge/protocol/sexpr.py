@@ -9,7 +9,7 @@ MAX_DEPTH = 32  # A player's messages nest 4 deep.
 Node: TypeAlias = Any
 """An atom as a string, quotes included, or a list of nodes."""
 
-_TOKEN = re.compile(r'"[^"]*"|[()"]|[^\s()"]+')
+_TOKEN = re.compile(r'"[^"]*"|[()"]|[^\s()"]+', re.ASCII)
 _EXPRESSION = re.compile(
     rb"""\( [^()"]*+ \)  # The usual case is the quickest.
     | \( (?: [^()"]++ | "[^"]*+" | \( [^()]*+ \) )*+ \)?  # Taking an open one keeps it linear.
