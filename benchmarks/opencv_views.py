@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from robocup_bridge import See
-from robocup_bridge.game.percept import LANDMARKS, Kind
+from robocup_bridge.percept import LANDMARKS, Kind
 from robocup_bridge.pictures import views
 
 SHIFT = 4  # OpenCV takes fractions of a pixel as fixed-point numbers.

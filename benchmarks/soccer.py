@@ -28,10 +28,10 @@ from robocup_bridge import (
     play_matches,
 )
 from robocup_bridge.client.squad import Squad
+from robocup_bridge.decisions import read_decisions
 from robocup_bridge.player import make_team
 from robocup_bridge.protocol.replies import Joined
 from robocup_bridge.server.reports import report_cycle
-from robocup_bridge.sources.decisions import read_decisions
 
 DATA = Path(__file__).parents[1] / "tests" / "data"
 

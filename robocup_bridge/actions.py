@@ -8,7 +8,7 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from robocup_bridge.game.percept import Record
+from robocup_bridge.percept import Record
 from robocup_bridge.protocol.commands import (
     BodyCommand,
     ChangeView,

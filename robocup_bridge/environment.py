@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from robocup_bridge.actions import Verb
 from robocup_bridge.errors import MatchError
-from robocup_bridge.game.percept import LEFT, NEITHER, RIGHT
 from robocup_bridge.game.play_modes import Mode, spell_call
 from robocup_bridge.habits import CYCLE_MS, Habits
 from robocup_bridge.match import TEAM_NAMES
 from robocup_bridge.observation import BODY, INPUTS, Observation, observe
+from robocup_bridge.percept import LEFT, NEITHER, RIGHT
 from robocup_bridge.pictures.brush import Image
 from robocup_bridge.pictures.overhead import draw_pitch
 from robocup_bridge.pictures.views import VIEW_NAMES

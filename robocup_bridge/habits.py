@@ -5,7 +5,7 @@ from numbers import Integral
 from typing import get_args
 
 from robocup_bridge.errors import MatchError
-from robocup_bridge.game.percept import MAX_PLAYERS
+from robocup_bridge.percept import MAX_PLAYERS
 from robocup_bridge.protocol.commands import (
     ChangeView,
     Command,

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onnx_policy import TensorSpec
-from robocup_bridge.game.percept import MAX_PLAYERS, Senses
 from robocup_bridge.game.play_modes import Mode, is_restart, is_stoppage
 from robocup_bridge.game.vectors import polar
 from robocup_bridge.memory.recollection import Recollections
+from robocup_bridge.percept import MAX_PLAYERS, Senses
 from robocup_bridge.pictures.views import SIZE, VIEW_NAMES, render_senses
 from robocup_bridge.simulator.rules import MAXNECKANG, STAMINA_MAX
 from robocup_bridge.sketches import (

@@ -12,9 +12,9 @@ from robocup_bridge import experts
 from robocup_bridge.actions import ACTION, Actions, as_action, as_commands
 from robocup_bridge.client.listener import Listener, Scoreboard
 from robocup_bridge.errors import MatchError
-from robocup_bridge.game.percept import SENSES, Senses, Side
 from robocup_bridge.memory.recollection import RECOLLECTION, recollect
 from robocup_bridge.observation import BODY, observe, recall
+from robocup_bridge.percept import SENSES, Senses, Side
 from robocup_bridge.policy import SoccerPolicy
 from robocup_bridge.protocol import Message
 from robocup_bridge.protocol.commands import Batch, ChangeView, Command, Move, Turn

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onnx_policy import Policy, PolicyError
-from robocup_bridge.game.percept import MAX_PLAYERS
 from robocup_bridge.habits import Habits
 from robocup_bridge.observation import INPUTS, Observation, is_recollected
+from robocup_bridge.percept import MAX_PLAYERS
 from robocup_bridge.pictures.views import VIEW_NAMES, VIEWS_VERSION
 from robocup_bridge.protocol.commands import Command
 from robocup_bridge.repertoire import BODY_SLOT, Form, Repertoire, output_prefix

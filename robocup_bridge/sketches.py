@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from playsense_jit import kernel
 from robocup_bridge.actions import VIEW_WIDTHS, Verb
-from robocup_bridge.game.percept import MAX_PLAYERS, Record
 from robocup_bridge.game.pitch import HALF_LENGTH, HALF_WIDTH
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.game.vectors import capped, length, polar, resized
 from robocup_bridge.memory.recollection import LONG_AGO, SECTORS, Recollections
+from robocup_bridge.percept import MAX_PLAYERS, Record
 from robocup_bridge.pictures import views
 from robocup_bridge.pictures.brush import Image, draw_disc
 from robocup_bridge.simulator.rules import BALL_DECAY, MAXNECKANG, STAMINA_MAX, TACKLE_CYCLES

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from playsense_jit import kernel
 from robocup_bridge.actions import ACTION, Actions, Verb, as_commands, order
 from robocup_bridge.errors import MatchError
-from robocup_bridge.game.percept import Senses
 from robocup_bridge.game.play_modes import Mode, allows_moves
 from robocup_bridge.habits import Habits
+from robocup_bridge.percept import Senses
 from robocup_bridge.protocol.commands import Command
 
 Rows: TypeAlias = NDArray[np.int64]

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from robocup_bridge.errors import ProtocolError
-from robocup_bridge.game.percept import Side
+from robocup_bridge.percept import Side
 from robocup_bridge.protocol import Message, parse, sexpr
 from robocup_bridge.protocol.commands import MAX_COMMAND_BYTES, Command, Init
 from robocup_bridge.protocol.message import LATEST_VERSION, UNSTATED_VERSION

@@ -11,9 +11,9 @@ from random import Random
 
 from playsense.imitation.sampling import BalancedSampler, in_handfuls
 from playsense.soccer.variants import in_a_mirror, in_another_pose
+from robocup_bridge.decisions import Decision
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.protocol.see import See
-from robocup_bridge.sources.decisions import Decision
 
 _EDGES = (1.5, 5.0, 15.0)  # Metres.
 _BANDS = len(_EDGES) + 2  # The last is for those who stand far off while play is stopped.

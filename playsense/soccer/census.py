@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import TypeVar
 
 from playsense.errors import UsageError
+from robocup_bridge.decisions import Decision
 from robocup_bridge.habits import CYCLE_MS, Habits
 from robocup_bridge.protocol.commands import TurnNeck
 from robocup_bridge.protocol.see import See
 from robocup_bridge.repertoire import BODY_SLOT
-from robocup_bridge.sources.decisions import Decision
 
 T = TypeVar("T")
 

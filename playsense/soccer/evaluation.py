@@ -13,11 +13,11 @@ from playsense.soccer.census import Census
 from playsense.soccer.examples import ANGLE, require_enough
 from playsense.soccer.reading import Paths, read_all
 from robocup_bridge import SoccerPolicy
+from robocup_bridge.decisions import Decision
 from robocup_bridge.game.vectors import wrap
 from robocup_bridge.policy import Options
 from robocup_bridge.protocol.commands import Command
 from robocup_bridge.repertoire import BODY_SLOT, Form, parameters_of
-from robocup_bridge.sources.decisions import Decision
 from robocup_bridge.traffic import EVERYBODY, Cast
 
 Confusion = Mapping[str, Mapping[str, int]]

@@ -9,11 +9,11 @@ from playsense.imitation.sampling import BalancedSampler, in_handfuls
 from playsense.soccer.bands import Bands
 from playsense.soccer.census import Census
 from playsense.soccer.reading import Paths, read_all
+from robocup_bridge.decisions import Decision
 from robocup_bridge.habits import Habits
 from robocup_bridge.observation import is_recollected
 from robocup_bridge.pictures.views import VIEW_NAMES
 from robocup_bridge.repertoire import BODY_SLOT, Form, Repertoire, discover
-from robocup_bridge.sources.decisions import Decision
 from robocup_bridge.traffic import EVERYBODY, Cast
 
 ANGLE = "direction"  # The parameter that goes round. The moment of a turn does not.

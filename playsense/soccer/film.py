@@ -12,9 +12,9 @@ from PIL import ImageDraw
 from playsense.soccer.lettering import FAINT, INK, LARGE, PAPER, SMALL
 from playsense.video import VideoWriter
 from robocup_bridge import Simulator
-from robocup_bridge.game.percept import LEFT
 from robocup_bridge.game.play_modes import Mode, spell_call
 from robocup_bridge.habits import CYCLE_MS
+from robocup_bridge.percept import LEFT
 from robocup_bridge.pictures import overhead
 from robocup_bridge.pictures.brush import Image
 from robocup_bridge.pictures.views import SIZE, render_senses

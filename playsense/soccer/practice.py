@@ -14,9 +14,9 @@ from playsense.soccer.settings import PracticeSettings
 from robocup_bridge import Rules, Simulator, play_matches
 from robocup_bridge.actions import Actions, Verb
 from robocup_bridge.experts import EXPERTS, PREFIX, expert
-from robocup_bridge.game.percept import Senses
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.observation import BODY, feel
+from robocup_bridge.percept import Senses
 from robocup_bridge.pictures.views import VIEW_NAMES, render_senses
 from robocup_bridge.repertoire import Form
 from robocup_bridge.team import Routines, Rows, Team

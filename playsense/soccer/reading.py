@@ -11,10 +11,10 @@ from tqdm import tqdm
 from playsense.errors import UsageError
 from playsense.soccer.census import Census
 from robocup_bridge import RecordingError
+from robocup_bridge.decisions import Decision, read_decisions
 from robocup_bridge.observation import BODY, is_recollected
 from robocup_bridge.pictures.views import VIEW_NAMES
 from robocup_bridge.sources import find_sources
-from robocup_bridge.sources.decisions import Decision, read_decisions
 from robocup_bridge.traffic import EVERYBODY, Cast, Player
 
 Paths = Iterable[str | os.PathLike[str]]

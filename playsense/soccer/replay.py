@@ -16,12 +16,12 @@ from playsense.soccer.lettering import FAINT, INK, LARGE, PAPER, SMALL
 from playsense.soccer.reading import read_all
 from playsense.video import VideoWriter
 from robocup_bridge import SoccerPolicy
+from robocup_bridge.decisions import Decision
 from robocup_bridge.habits import CYCLE_MS
 from robocup_bridge.pictures import views
 from robocup_bridge.pictures.views import SIZE, Image
 from robocup_bridge.protocol.commands import Command
 from robocup_bridge.repertoire import BODY_SLOT, Form, parameters_of
-from robocup_bridge.sources.decisions import Decision
 
 _GAP = 8
 _LINE = 24

@@ -23,11 +23,11 @@ from playsense.soccer.practice import practise
 from playsense.soccer.reading import Paths
 from playsense.soccer.recording import record_match
 from playsense.soccer.settings import MatchSettings, PracticeSettings
+from robocup_bridge.decisions import Decision
 from robocup_bridge.experts import expert
 from robocup_bridge.pictures.views import VIEW_NAMES, Image
 from robocup_bridge.policy import soccer_metadata
 from robocup_bridge.repertoire import BODY_SLOT, output_prefix, parameters_of
-from robocup_bridge.sources.decisions import Decision
 from robocup_bridge.traffic import EVERYBODY, Cast
 
 _PARITY_EXAMPLES = 16

@@ -9,13 +9,13 @@ Bojarski and others (2016) taught a car to steer so. Only the body's mechanics c
 from dataclasses import replace
 from random import Random
 
+from robocup_bridge.decisions import Decision
 from robocup_bridge.game.vectors import clip, polar, wrap
 from robocup_bridge.memory.belief import INERTIA
 from robocup_bridge.memory.recollection import mirrored
 from robocup_bridge.protocol.commands import Command, Dash, Kick, Turn, TurnNeck
 from robocup_bridge.repertoire import BODY_SLOT, parameters_of
 from robocup_bridge.simulator.rules import MAXMOMENT
-from robocup_bridge.sources.decisions import Decision
 
 _SIDED = ("direction", "moment", "y")  # The parameters that a mirror negates.
 _AT_FOOT = 1.1  # Metres. With the ball so close, another heading calls for another plan.

@@ -14,7 +14,7 @@ from robocup_bridge.address import Address
 from robocup_bridge.client.connection import Connection
 from robocup_bridge.client.squad import MatchState, Squad
 from robocup_bridge.errors import MatchError, ServerError
-from robocup_bridge.game.percept import MAX_PLAYERS, SENSES, require_team_size
+from robocup_bridge.percept import MAX_PLAYERS, SENSES, require_team_size
 from robocup_bridge.player import AnyPolicy, make_team, opened, usual_size
 from robocup_bridge.protocol import encode, parse
 from robocup_bridge.protocol.commands import AskScore, Done, Init

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from robocup_bridge.actions import VIEW_WIDTHS
-from robocup_bridge.game.percept import MAX_OBJECTS, NEITHER, SEEN_OBJECT, SIDES, Senses, Side
 from robocup_bridge.game.play_modes import Mode, is_restart, is_stoppage, read_call
 from robocup_bridge.habits import CYCLE_MS
+from robocup_bridge.percept import MAX_OBJECTS, NEITHER, SEEN_OBJECT, SIDES, Senses, Side
 from robocup_bridge.protocol import Message
 from robocup_bridge.protocol.body import SenseBody
 from robocup_bridge.protocol.replies import Hear, Score, ServerParameters, Think

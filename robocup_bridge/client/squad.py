@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from robocup_bridge.actions import ACTION, Verb
 from robocup_bridge.client.listener import Listener, Scoreboard
-from robocup_bridge.game.percept import SENSES, Side
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.habits import CYCLE_MS, CYCLES_A_VIEW
+from robocup_bridge.percept import SENSES, Side
 from robocup_bridge.protocol import Message
 from robocup_bridge.protocol.commands import AskScore, Batch, Command, Done
 from robocup_bridge.protocol.replies import ErrorReply, Joined, Think

@@ -4,9 +4,9 @@ import numpy as np
 
 from playsense_jit import kernel
 from robocup_bridge.actions import ACTION, Actions, Verb, order
-from robocup_bridge.game.percept import LANDMARKS, Kind, Senses
 from robocup_bridge.game.pitch import HALF_LENGTH, HALF_WIDTH
 from robocup_bridge.habits import Habits
+from robocup_bridge.percept import LANDMARKS, Kind, Senses
 from robocup_bridge.team import Routines, Rows, Team
 
 _TARGETS = LANDMARKS.index("g r"), LANDMARKS.index("g l")  # By side.

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from playsense_jit import kernel
 from robocup_bridge.actions import ACTION, Actions, Verb, order
-from robocup_bridge.game.percept import Kind, Record, Senses
 from robocup_bridge.game.pitch import HALF_LENGTH, HALF_WIDTH
 from robocup_bridge.game.play_modes import is_restart, is_stoppage
 from robocup_bridge.game.team_names import is_same_team
 from robocup_bridge.game.vectors import bearing, clip, length, polar, resized, wrap
 from robocup_bridge.habits import Habits
 from robocup_bridge.memory.belief import BELIEF, INERTIA, kick_rate, offset_of, update
+from robocup_bridge.percept import Kind, Record, Senses
 from robocup_bridge.simulator.rules import BALL_DECAY, BALL_SPEED_MAX
 from robocup_bridge.team import Routines, Rows, Team, kick_off_place
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from numba.extending import register_jitable
 
-from robocup_bridge.game.percept import NEITHER, SIDES
+from robocup_bridge.percept import NEITHER, SIDES
 
 
 class Mode(IntEnum):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robocup_bridge.actions import VIEW_WIDTHS
-from robocup_bridge.game.percept import Senses
+from robocup_bridge.percept import Senses
 from robocup_bridge.protocol.body import (
     CAPACITY_VERSION,
     COLLISIONS_VERSION,

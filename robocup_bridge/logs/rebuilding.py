@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from robocup_bridge.errors import ProtocolError, RecordingError, shown
-from robocup_bridge.game.percept import MAX_PLAYERS, SIDES
 from robocup_bridge.game.play_modes import read_call
 from robocup_bridge.habits import CYCLE_MS
 from robocup_bridge.logs.cycles import Cycle, align
@@ -14,6 +13,7 @@ from robocup_bridge.logs.pairs import log_pair
 from robocup_bridge.logs.rcg import read_shows
 from robocup_bridge.logs.rcl import read_pages
 from robocup_bridge.logs.stage import Stage
+from robocup_bridge.percept import MAX_PLAYERS, SIDES
 from robocup_bridge.protocol.commands import ChangeView, Command, Init, Reconnect, SynchSee
 from robocup_bridge.protocol.replies import Hear, Joined
 from robocup_bridge.traffic import (

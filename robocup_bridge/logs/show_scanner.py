@@ -11,7 +11,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from playsense_jit import kernel
-from robocup_bridge.game.percept import MAX_PLAYERS, Record
+from robocup_bridge.percept import MAX_PLAYERS, Record
 from robocup_bridge.protocol.scanning import FAILED, peek, scan_number
 from robocup_bridge.server.show import COUNTS, GOALIE, KICKING, STANDING
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from robocup_bridge.game.percept import MAX_PLAYERS, SEEN_OBJECT, SIDES
 from robocup_bridge.habits import CYCLE_MS, CYCLES_A_VIEW, Habits
 from robocup_bridge.logs.bodies import Bodies
 from robocup_bridge.logs.rcg import Show
 from robocup_bridge.logs.show_scanner import SHOWN, scan_show
+from robocup_bridge.percept import MAX_PLAYERS, SEEN_OBJECT, SIDES
 from robocup_bridge.protocol.commands import ChangeView, SynchSee
 from robocup_bridge.protocol.see import See
 from robocup_bridge.simulator import Simulator

@@ -9,9 +9,9 @@ import numpy as np
 from numba.extending import register_jitable
 
 from robocup_bridge.actions import Verb
-from robocup_bridge.game.percept import Kind, Record
 from robocup_bridge.game.pitch import FLAG_POSITIONS
 from robocup_bridge.game.vectors import bearing, clip, length, length_squared, polar, resized
+from robocup_bridge.percept import Kind, Record
 from robocup_bridge.simulator.commands import awkwardness
 from robocup_bridge.simulator.rules import BALL_DECAY, KICK_POWER_RATE, MAXPOWER
 

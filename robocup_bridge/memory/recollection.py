@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from playsense_jit import kernel
 from robocup_bridge.actions import Actions, Verb
-from robocup_bridge.game.percept import MAX_PLAYERS, Kind, Record, Senses
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.game.team_names import is_same_team
 from robocup_bridge.game.vectors import bearing, capped, length, polar, wrap
 from robocup_bridge.memory.belief import BELIEF, offset_of, reckon, take_view
+from robocup_bridge.percept import MAX_PLAYERS, Kind, Record, Senses
 from robocup_bridge.simulator.rules import VISIBLE_DISTANCE
 from robocup_bridge.simulator.vision import VIEW_ANGLES
 

@@ -9,7 +9,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from playsense_jit import kernel
-from robocup_bridge.game.percept import LANDMARKS, SIDES, Kind, Percept, Senses, Side, objects_of
+from robocup_bridge.percept import LANDMARKS, SIDES, Kind, Percept, Senses, Side, objects_of
 from robocup_bridge.pictures.brush import Image as Image
 from robocup_bridge.pictures.brush import draw_disc, draw_line
 from robocup_bridge.protocol.see import See

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from robocup_bridge.game.percept import Side
+from robocup_bridge.percept import Side
 from robocup_bridge.protocol.body import Arm, Polar, View
 from robocup_bridge.protocol.message import Message, one_of
 from robocup_bridge.protocol.sexpr import Node, Text, group, integer, number, tagged, word

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from robocup_bridge.game.percept import Side
+from robocup_bridge.percept import Side
 from robocup_bridge.protocol.message import QUOTES_VERSION, Message
 from robocup_bridge.protocol.sexpr import Node, Text, group, number, spell, word
 

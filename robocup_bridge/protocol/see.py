@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from robocup_bridge.game.percept import (
+from robocup_bridge.percept import (
     LANDMARKS,
     MEASURES,
     NO_LANDMARK,

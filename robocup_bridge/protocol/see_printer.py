@@ -8,7 +8,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from playsense_jit import kernel
-from robocup_bridge.game.percept import LANDMARKS, MEASURES, NO_LANDMARK, SEEN_OBJECT, Kind, Record
+from robocup_bridge.percept import LANDMARKS, MEASURES, NO_LANDMARK, SEEN_OBJECT, Kind, Record
 from robocup_bridge.protocol.message import QUOTES_VERSION, SHORT_NAMES_VERSION
 from robocup_bridge.protocol.printing import (
     NUMBER_BYTES,

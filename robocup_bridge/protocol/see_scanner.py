@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playsense_jit import kernel
-from robocup_bridge.game.percept import MEASURES, Activity, Percept
+from robocup_bridge.percept import MEASURES, Activity, Percept
 from robocup_bridge.protocol.scanning import FAILED, peek, scan_number
 
 _OPEN, _CLOSE, _SPACE, _KICK, _TACKLE, _FOUL = b"() ktf"

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from robocup_bridge.game.percept import Side
+from robocup_bridge.percept import Side
 from robocup_bridge.recording.datagrams import HEADING, Datagram, Direction, as_line
 from robocup_bridge.recording.growing import GrowingFile
 from robocup_bridge.traffic import shirt_name, side_name

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from robocup_bridge import traffic
 from robocup_bridge.errors import ProtocolError, RecordingError, shown
-from robocup_bridge.game.percept import MAX_PLAYERS
+from robocup_bridge.percept import MAX_PLAYERS
 from robocup_bridge.protocol import Message, parse
 from robocup_bridge.protocol.codec import unwrap
 from robocup_bridge.protocol.commands import Init, Reconnect

@@ -5,8 +5,8 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 
 from robocup_bridge.actions import as_commands
-from robocup_bridge.game.percept import MAX_PLAYERS, SIDES
 from robocup_bridge.habits import CYCLE_MS, Habits
+from robocup_bridge.percept import MAX_PLAYERS, SIDES
 from robocup_bridge.protocol import encode
 from robocup_bridge.protocol.replies import Joined
 from robocup_bridge.recording.datagrams import Datagram, writing_recording

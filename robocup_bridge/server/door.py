@@ -6,9 +6,9 @@ import re
 
 from robocup_bridge.address import Port, listen
 from robocup_bridge.complaints import Complaints
-from robocup_bridge.game.percept import MAX_PLAYERS, SIDES, Side
 from robocup_bridge.game.play_modes import Mode, spell_call
 from robocup_bridge.habits import Habits
+from robocup_bridge.percept import MAX_PLAYERS, SIDES, Side
 from robocup_bridge.protocol.codec import encode, parse_request
 from robocup_bridge.protocol.commands import MAX_COMMAND_BYTES
 from robocup_bridge.protocol.message import LATEST_VERSION, UNSTATED_VERSION

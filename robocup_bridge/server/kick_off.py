@@ -1,6 +1,6 @@
 """When the first half begins: once the teams have come, or when a monitor asks."""
 
-from robocup_bridge.game.percept import MAX_PLAYERS, Record
+from robocup_bridge.percept import MAX_PLAYERS, Record
 from robocup_bridge.server.door import Door
 from robocup_bridge.simulator import Rules
 

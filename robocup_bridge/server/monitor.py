@@ -9,8 +9,8 @@ import numpy as np
 
 from robocup_bridge.address import Port
 from robocup_bridge.complaints import Complaints
-from robocup_bridge.game.percept import LEFT, NEITHER, RIGHT, Record
 from robocup_bridge.game.play_modes import Mode
+from robocup_bridge.percept import LEFT, NEITHER, RIGHT, Record
 from robocup_bridge.server.guest import Guest
 from robocup_bridge.server.show import spell_positions, spell_score
 from robocup_bridge.simulator import Simulator, calls

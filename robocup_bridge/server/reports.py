@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from playsense_jit import kernel
 from robocup_bridge.actions import VIEW_WIDTHS
 from robocup_bridge.errors import MatchError
-from robocup_bridge.game.percept import MAX_OBJECTS, MAX_PLAYERS, Record, Senses
 from robocup_bridge.game.play_modes import Mode, spell_call
+from robocup_bridge.percept import MAX_OBJECTS, MAX_PLAYERS, Record, Senses
 from robocup_bridge.protocol import body, encode
 from robocup_bridge.protocol.printing import Bytes, put, put_number
 from robocup_bridge.protocol.replies import Hear, PlayerTypeChanged

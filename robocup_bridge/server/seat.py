@@ -5,8 +5,8 @@ from typing import Any, get_args
 
 from robocup_bridge.actions import as_action
 from robocup_bridge.address import Port
-from robocup_bridge.game.percept import MAX_PLAYERS
 from robocup_bridge.game.play_modes import allows_moves
+from robocup_bridge.percept import MAX_PLAYERS
 from robocup_bridge.protocol import Message, commands
 from robocup_bridge.protocol.codec import encode, parse_request
 from robocup_bridge.protocol.replies import ErrorReply, Ok, Score, Unknown, WarningReply

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from robocup_bridge.game.percept import MAX_PLAYERS, SIDES
+from robocup_bridge.percept import MAX_PLAYERS, SIDES
 from robocup_bridge.protocol.sexpr import word
 from robocup_bridge.simulator.state import COUNTED
 from robocup_bridge.simulator.vision import VIEW_ANGLES

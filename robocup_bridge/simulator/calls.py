@@ -4,10 +4,10 @@ import math
 
 from numba.extending import register_jitable
 
-from robocup_bridge.game.percept import LEFT, NEITHER, RIGHT, Record
 from robocup_bridge.game.pitch import HALF_LENGTH, HALF_WIDTH, PENALTY_AREA_X, PENALTY_AREA_Y
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.game.vectors import clip
+from robocup_bridge.percept import LEFT, NEITHER, RIGHT, Record
 from robocup_bridge.simulator.rules import BALL_SIZE, DROP_BALL_TIME
 from robocup_bridge.simulator.state import MAX_CALLS, NOBODY
 

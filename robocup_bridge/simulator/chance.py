@@ -3,8 +3,8 @@
 import numpy as np
 from numba.extending import register_jitable
 
-from robocup_bridge.game.percept import Record
 from robocup_bridge.game.vectors import polar
+from robocup_bridge.percept import Record
 
 # SplitMix64, by Steele, Lea and Flood (2014).
 _STEP, _MIX_1, _MIX_2 = map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))

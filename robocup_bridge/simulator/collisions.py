@@ -2,9 +2,9 @@
 
 from numba.extending import register_jitable
 
-from robocup_bridge.game.percept import Record
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.game.vectors import length_squared, polar, resized
+from robocup_bridge.percept import Record
 from robocup_bridge.simulator.chance import uniform
 from robocup_bridge.simulator.rules import BALL_SIZE, PLAYER_SIZE
 from robocup_bridge.simulator.state import WITH_BALL, WITH_PLAYER

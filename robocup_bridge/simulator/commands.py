@@ -6,9 +6,9 @@ import numpy as np
 from numba.extending import register_jitable
 
 from robocup_bridge.actions import Verb
-from robocup_bridge.game.percept import Record
 from robocup_bridge.game.play_modes import Mode, allows_moves, is_stoppage
 from robocup_bridge.game.vectors import bearing, clip, length, polar, resized, wrap
+from robocup_bridge.percept import Record
 from robocup_bridge.simulator import rules, state, touches
 from robocup_bridge.simulator.chance import jitter, uniform
 

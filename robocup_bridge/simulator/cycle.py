@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 
 from playsense_jit import kernel
 from robocup_bridge.actions import Actions, Verb, order
-from robocup_bridge.game.percept import Record, Senses
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.game.vectors import polar
+from robocup_bridge.percept import Record, Senses
 from robocup_bridge.simulator.collisions import resolve_collisions
 from robocup_bridge.simulator.commands import TOUCHING, obey
 from robocup_bridge.simulator.motion import move_ball, move_player

@@ -4,9 +4,9 @@ import math
 
 from numba.extending import register_jitable
 
-from robocup_bridge.game.percept import Record
 from robocup_bridge.game.pitch import GOAL_Y, HALF_LENGTH, POST_RADIUS
 from robocup_bridge.game.vectors import capped, length, length_squared, resized
+from robocup_bridge.percept import Record
 from robocup_bridge.simulator import rules
 from robocup_bridge.simulator.chance import jitter
 from robocup_bridge.simulator.state import WITH_POST

@@ -5,9 +5,9 @@ import math
 from numba.extending import register_jitable
 
 from robocup_bridge.game import pitch
-from robocup_bridge.game.percept import NEITHER, Record
 from robocup_bridge.game.play_modes import Mode, is_restart
 from robocup_bridge.game.vectors import clip, length, resized
+from robocup_bridge.percept import NEITHER, Record
 from robocup_bridge.simulator.calls import end_of, in_penalty_area
 from robocup_bridge.simulator.chance import uniform
 from robocup_bridge.simulator.rules import DROP_BALL_TIME, PLAYER_SIZE

@@ -3,9 +3,9 @@
 from numba.extending import register_jitable
 
 from robocup_bridge.game import pitch
-from robocup_bridge.game.percept import MAX_PLAYERS, NEITHER, Record
 from robocup_bridge.game.play_modes import Mode, is_restart, is_stoppage
 from robocup_bridge.game.vectors import length
+from robocup_bridge.percept import MAX_PLAYERS, NEITHER, Record
 from robocup_bridge.simulator import calls, rules
 from robocup_bridge.simulator.placing import place_player
 from robocup_bridge.simulator.stamina import refresh

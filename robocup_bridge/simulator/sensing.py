@@ -4,9 +4,9 @@ import math
 
 from numba.extending import register_jitable
 
-from robocup_bridge.game.percept import Record
 from robocup_bridge.game.vectors import bearing, length, wrap
 from robocup_bridge.habits import CYCLE_MS, CYCLES_A_VIEW
+from robocup_bridge.percept import Record
 from robocup_bridge.simulator.vision import look, quantize
 
 _TICK_MS = 37.5

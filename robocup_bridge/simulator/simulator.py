@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from robocup_bridge.actions import ACTION, VIEW_WIDTHS
 from robocup_bridge.errors import MatchError
-from robocup_bridge.game.percept import MAX_PLAYERS, NEITHER, SENSES, require_team_size
 from robocup_bridge.game.pitch import HALF_WIDTH
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.habits import Habits
+from robocup_bridge.percept import MAX_PLAYERS, NEITHER, SENSES, require_team_size
 from robocup_bridge.protocol.commands import ViewQuality, ViewWidth
 from robocup_bridge.simulator import cycle, rules, state
 from robocup_bridge.simulator.player_types import draw_player_types

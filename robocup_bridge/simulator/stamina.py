@@ -2,7 +2,7 @@
 
 from numba.extending import register_jitable
 
-from robocup_bridge.game.percept import Record
+from robocup_bridge.percept import Record
 from robocup_bridge.simulator import rules
 
 

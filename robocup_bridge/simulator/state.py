@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from robocup_bridge.game.percept import MAX_PLAYERS
+from robocup_bridge.percept import MAX_PLAYERS
 from robocup_bridge.simulator.player_types import PLAYER_TYPE, PLAYER_TYPES
 
 NOBODY = -1

@@ -2,8 +2,8 @@
 
 from numba.extending import register_jitable
 
-from robocup_bridge.game.percept import Record
 from robocup_bridge.game.play_modes import Mode, is_restart
+from robocup_bridge.percept import Record
 from robocup_bridge.simulator import calls
 from robocup_bridge.simulator.state import DASHES, NOBODY
 

@@ -6,8 +6,8 @@ import numpy as np
 from numba.extending import register_jitable
 
 from robocup_bridge.game import pitch
-from robocup_bridge.game.percept import NO_LANDMARK, SEEN_OBJECT, Activity, Kind, Percept, Record
 from robocup_bridge.game.vectors import bearing, length, length_squared, polar, wrap
+from robocup_bridge.percept import NO_LANDMARK, SEEN_OBJECT, Activity, Kind, Percept, Record
 from robocup_bridge.simulator.chance import uniform
 from robocup_bridge.simulator.rules import QUANTIZE_STEP, QUANTIZE_STEP_L, VISIBLE_DISTANCE
 

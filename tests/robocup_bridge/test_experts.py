@@ -5,9 +5,9 @@ from robocup_bridge import MatchError, Rules, Simulator, parse, play_matches
 from robocup_bridge.actions import ACTION, Verb
 from robocup_bridge.client.listener import Listener, Scoreboard
 from robocup_bridge.experts import expert
-from robocup_bridge.game.percept import SENSES
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.game.vectors import polar
+from robocup_bridge.percept import SENSES
 
 # Of six five-a-side matches between Java Krislets on rcssserver 19.
 REAL_SHARES, REAL_GOALS = {Verb.DASH: 73.5, Verb.TURN: 26.1, Verb.KICK: 0.39}, 13.5

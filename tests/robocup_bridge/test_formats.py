@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from robocup_bridge.decisions import read_decisions
 from robocup_bridge.logs.rcg import read_shows
 from robocup_bridge.logs.stage import Stage
-from robocup_bridge.sources.decisions import read_decisions
 
 FORMATS = Path(__file__).parents[1] / "data/formats/soccer"
 

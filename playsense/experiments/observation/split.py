@@ -10,9 +10,9 @@ from playsense.errors import UsageError
 from playsense.experiments.run import digest_of
 from playsense.imitation.sampling import BalancedSampler, in_handfuls
 from playsense.soccer.examples import Sample, draw_sample
+from robocup_bridge.decisions import Decision
 from robocup_bridge.logs import LOG_SUFFIXES
 from robocup_bridge.sources import find_sources
-from robocup_bridge.sources.decisions import Decision
 
 Files = tuple[Path, ...]
 

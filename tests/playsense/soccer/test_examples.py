@@ -8,7 +8,7 @@ import pytest
 
 from playsense.errors import UsageError
 from playsense.soccer import examples, reading
-from robocup_bridge.sources.decisions import Decision
+from robocup_bridge.decisions import Decision
 from robocup_bridge.traffic import Cast
 
 MINUTE = Path(__file__).parents[2] / "data" / "robocup" / "krislet_minute.jsonl.gz"

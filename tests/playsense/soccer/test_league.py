@@ -15,6 +15,7 @@ from playsense.soccer.census import Census
 from playsense.soccer.variants import in_a_mirror, in_another_pose
 from robocup_bridge import Dash, Kick, LearnedPlayer, Rules, SoccerPolicy, Turn, encode, parse, play
 from robocup_bridge import play_matches as simulate
+from robocup_bridge.decisions import read_decisions
 from robocup_bridge.game.play_modes import Mode
 from robocup_bridge.game.vectors import wrap
 from robocup_bridge.observation import RECOLLECTED
@@ -22,7 +23,6 @@ from robocup_bridge.policy import Options
 from robocup_bridge.protocol.commands import ChangeView, Move, Tackle, TurnNeck
 from robocup_bridge.repertoire import Form, discover
 from robocup_bridge.server import Server
-from robocup_bridge.sources.decisions import read_decisions
 
 ROOT = Path(__file__).parents[3]
 HELIOS = ROOT / "tests" / "data" / "helios"

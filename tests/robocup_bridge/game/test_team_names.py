@@ -1,8 +1,8 @@
 import numpy as np
 from numba import njit
 
-from robocup_bridge.game.percept import SEEN_OBJECT
 from robocup_bridge.game.team_names import is_same_team
+from robocup_bridge.percept import SEEN_OBJECT
 
 
 def test_names_are_the_same_only_if_every_letter_is():

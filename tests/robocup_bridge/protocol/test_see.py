@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from robocup_bridge import ProtocolError, encode, parse
-from robocup_bridge.game.percept import LANDMARKS, MEASURES, Activity, Kind
+from robocup_bridge.percept import LANDMARKS, MEASURES, Activity, Kind
 
 
 def seen(text):

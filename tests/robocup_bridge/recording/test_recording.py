@@ -4,10 +4,10 @@ import json
 import pytest
 
 from robocup_bridge import Dash, Kick, RecordingError, Turn
+from robocup_bridge.decisions import read_decisions
 from robocup_bridge.habits import Habits
 from robocup_bridge.recording import Datagram, events, lines, read_recording
 from robocup_bridge.sources import find_sources
-from robocup_bridge.sources.decisions import read_decisions
 
 
 def line(text, who="left1", direction="send", ms=0):

@@ -8,7 +8,7 @@ import pytest
 
 from robocup_bridge import Rules, parse
 from robocup_bridge.address import Address
-from robocup_bridge.game.percept import LANDMARKS, Kind
+from robocup_bridge.percept import LANDMARKS, Kind
 from robocup_bridge.protocol.body import SenseBody
 from robocup_bridge.protocol.replies import (
     ErrorReply,

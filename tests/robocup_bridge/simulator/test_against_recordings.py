@@ -14,10 +14,10 @@ from scipy.stats import ks_2samp
 
 from robocup_bridge import parse
 from robocup_bridge.actions import as_action
-from robocup_bridge.game.percept import MEASURES, SIDES, objects_of
 from robocup_bridge.game.play_modes import read_call, spell_call
 from robocup_bridge.game.vectors import wrap
 from robocup_bridge.habits import Habits
+from robocup_bridge.percept import MEASURES, SIDES, objects_of
 from robocup_bridge.protocol import commands
 from robocup_bridge.protocol.body import SenseBody
 from robocup_bridge.protocol.fullstate import FullState

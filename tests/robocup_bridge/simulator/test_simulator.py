@@ -5,9 +5,9 @@ import pytest
 
 from robocup_bridge import MatchError, Rules, Simulator, play_matches
 from robocup_bridge.actions import Verb
-from robocup_bridge.game.percept import Kind, objects_of
 from robocup_bridge.game.play_modes import Mode, spell_call
 from robocup_bridge.habits import Habits
+from robocup_bridge.percept import Kind, objects_of
 from robocup_bridge.simulator.player_types import draw_player_types
 
 

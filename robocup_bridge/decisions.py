@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from robocup_bridge.actions import ACTION, as_action
 from robocup_bridge.client.listener import Listener, Scoreboard
-from robocup_bridge.game.percept import SENSES
 from robocup_bridge.game.vectors import bearing, length, polar
 from robocup_bridge.habits import Habits
 from robocup_bridge.memory.recollection import RECOLLECTION, Recollections, recollect
 from robocup_bridge.observation import BODY, POISE, Observation, feel, is_recollected
+from robocup_bridge.percept import SENSES
 from robocup_bridge.pictures.views import VIEW_NAMES, Image, render_views
 from robocup_bridge.protocol import Message
 from robocup_bridge.protocol.body import SenseBody
@@ -24,7 +24,7 @@ from robocup_bridge.protocol.replies import Joined
 from robocup_bridge.protocol.see import See
 from robocup_bridge.repertoire import BODY_SLOT, NONE, SLOTS, Commands, forbidden
 from robocup_bridge.sketches import SKETCH_NAMES, describe_poise, sketch
-from robocup_bridge.sources.files import read_events
+from robocup_bridge.sources import read_events
 from robocup_bridge.traffic import EVERYBODY, Cast, Player
 
 _ONLY_ROW = np.zeros(1, np.int64)
