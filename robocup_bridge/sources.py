@@ -3,7 +3,7 @@
 import contextlib
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import zip_longest
 from pathlib import Path
 
@@ -55,13 +55,14 @@ def _source(file: Path) -> Path:
 
 def _search(folder: Path) -> list[Path]:
     """What is of no use, such as the logs of a false start, is left out with a warning."""
-    found, complaints = [], []
-    for path in sorted(_candidates(folder)):
+    found: list[Path] = []
+    complaints: list[Exception] = []
+    for path in sorted(_candidates(folder, complaints.append)):
         try:
             if _source(path) == path:
                 next(read_events(path, body=False) if _is_log(path) else read_recording(path), None)
                 found.append(path)
-        except RecordingError as error:
+        except (RecordingError, OSError) as error:
             complaints.append(error)
     if not found:
         raise next(iter(complaints), None) or RecordingError(
@@ -77,10 +78,10 @@ def _search(folder: Path) -> list[Path]:
     return found
 
 
-def _candidates(folder: Path) -> Iterator[Path]:
+def _candidates(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
     """Hidden folders hold drafts and backups. Links are followed, but not round in a circle."""
     visited = set()
-    for parent, children, names in os.walk(folder, followlinks=True):
+    for parent, children, names in os.walk(folder, onerror=on_error, followlinks=True):
         visited.add(Path(parent).resolve())
         children[:] = [
             name
@@ -90,7 +91,10 @@ def _candidates(folder: Path) -> Iterator[Path]:
         for name in names:
             path = Path(parent, name)
             is_named_so = name.lower().endswith(RECORDING_SUFFIXES + LOG_SUFFIXES)
-            if is_named_so and not name.startswith(".") and path.is_file() and not _is_copy(path):
+            if not is_named_so or name.startswith("."):
+                continue
+            # A link that leads nowhere is let through, to be complained of. A pipe would block.
+            if not path.exists() or (path.is_file() and not _is_copy(path)):
                 yield path
 
 
@@ -98,7 +102,7 @@ def _is_copy(path: Path) -> bool:
     """Whether it lies beside what was unpacked from it, and so would count twice."""
     if path.suffix.lower() != ".gz" or _is_log(path) or not path.with_suffix("").is_file():
         return False
-    with contextlib.suppress(RecordingError):
+    with contextlib.suppress(RecordingError, OSError):
         lines = zip_longest(read_lines(path), read_lines(path.with_suffix("")))
         return all(packed == unpacked for packed, unpacked in lines)
     return False

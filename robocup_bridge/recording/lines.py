@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import io
 import logging
 import zlib
 from collections.abc import Iterator
@@ -18,15 +19,11 @@ _logger = logging.getLogger(__name__)
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
-    """Each line that is not blank, stripped, with its number.
-
-    The content says whether it is gzipped: browsers inflate a download and keep its name.
-    """
+    """Each line that is not blank, stripped, with its number. LF, CRLF or CR ends one."""
     number = size = 0
     try:
-        with path.open("rb") as kept:
-            file = gzip.open(kept) if kept.peek().startswith(_GZIP_MAGIC) else kept  # noqa: SIM115
-            while line := file.readline(MAX_LINE_BYTES):
+        with path.open("rb") as kept, _as_text(kept) as file:
+            while line := file.readline(MAX_LINE_BYTES).encode("latin-1"):
                 number, size = number + 1, size + len(line)
                 if len(line) == MAX_LINE_BYTES or size > MAX_FILE_BYTES or number > MAX_LINES:
                     raise RecordingError(
@@ -42,6 +39,12 @@ def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
             f"{shown(path)} is damaged after line {number}: {error}.\n"
             "Copy it again, or keep what `gzip -dc` can get out of it."
         ) from None
+
+
+def _as_text(kept: io.BufferedReader) -> io.TextIOWrapper:
+    """The content says whether it is gzipped: browsers inflate a download and keep its name."""
+    is_gzipped = kept.peek().startswith(_GZIP_MAGIC)
+    return io.TextIOWrapper(gzip.GzipFile(fileobj=kept) if is_gzipped else kept, "latin-1")
 
 
 def warn_of_cut(path: object, line: int) -> None:

@@ -120,12 +120,13 @@ def as_version(version):
         lambda: (as_version(4), RCL),
         lambda: (as_version(5), RCL),
         lambda: (b"\xef\xbb\xbf" + RCG.replace(b"\n", b"\r\n\n"), RCL.replace(b"\n", b"\r\n\n")),
+        lambda: (RCG.replace(b"\n", b"\r"), RCL.replace(b"\n", b"\r")),
         lambda: (
             RCG,
             RCL.replace(b"(referee play_on)", b"(referee play_on)\n\xff\n7\tRecv Coach: x"),
         ),
     ],
-    ids=["ULG4", "ULG5", "CRLF", "other lines"],
+    ids=["ULG4", "ULG5", "CRLF", "CR", "other lines"],
 )
 def test_logs_read_the_same_in_each_version_and_however_they_were_kept(tmp_path, caplog, change):
     usual = messages(HELIOS / "match.rcl.gz", body=False)

@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 
 import pytest
 
@@ -41,12 +42,13 @@ def save(tmp_path):
     [
         TEXT,
         TEXT.replace("\n", "\r\n"),
+        TEXT.replace("\n", "\r"),
         "\ufeff" + TEXT,
         TEXT.replace("\n", "\n \n"),
         TEXT.strip(),
         '{"version": 1}\n' + TEXT,
     ],
-    ids=["plain", "CRLF", "BOM", "blank lines", "no last newline", "stated version"],
+    ids=["plain", "CRLF", "CR", "BOM", "blank lines", "no last newline", "stated version"],
 )
 def test_a_recording_reads_the_same_however_it_was_saved(save, caplog, text, gzipped):
     path = save(gzip.compress(text.encode()), "game.jsonl.gz") if gzipped else save(text)
@@ -119,6 +121,21 @@ def test_a_folder_gives_no_draft_copy_or_stray_file(save, tmp_path, caplog):
     save('{"loss": 0.5}\n', "metrics.jsonl")
     assert find_sources([tmp_path]) == wanted
     assert "Left out" in caplog.text
+
+
+def test_what_cannot_be_opened_in_a_folder_is_named(save, tmp_path, caplog, monkeypatch):
+    def scan(folder, usual=os.scandir):  # No permission would stop root.
+        if str(folder).endswith("locked"):
+            raise PermissionError(13, "Permission denied", folder)
+        return usual(folder)
+
+    wanted = save(JOINING, "a.jsonl")
+    save(JOINING, "locked/b.jsonl")
+    (tmp_path / "unmounted.jsonl").symlink_to(tmp_path / "nowhere")
+    monkeypatch.setattr(os, "scandir", scan)
+    assert find_sources([tmp_path]) == [wanted]
+    assert "locked'" in caplog.text
+    assert "unmounted.jsonl'" in caplog.text
 
 
 def test_a_link_to_a_folder_is_followed_once(save, tmp_path):
