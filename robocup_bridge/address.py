@@ -44,10 +44,10 @@ class Address(NamedTuple):
         return f"{self.host}:{self.port}"
 
 
-def may_answer_for(server: Port, sender: Port) -> bool:
-    """Whether a datagram is from a server's machine. A seat's port is not known until it speaks.
+def is_from_host(server: Port, sender: Port) -> bool:
+    """Whether a datagram is from a server's machine, whatever its port.
 
-    A server that listens on every interface answers any loopback address from 127.0.0.1.
+    A socket that is bound to no one address reaches every loopback address from 127.0.0.1.
     """
     return sender[0] == server[0] or (sender[0] == "127.0.0.1" and _is_loopback(server))
 

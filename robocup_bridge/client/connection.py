@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Iterator
 
-from robocup_bridge.address import Address, Port, may_answer_for, socket_for
+from robocup_bridge.address import Address, Port, is_from_host, socket_for
 from robocup_bridge.complaints import Complaints
 from robocup_bridge.errors import ProtocolError, ServerError
 from robocup_bridge.protocol import Message, encode, parse
@@ -116,7 +116,7 @@ class Connection:
             self._socket.settimeout(left_s)
             with contextlib.suppress(TimeoutError, ConnectionError, ProtocolError):
                 datagram, sender = self._socket.recvfrom(MAX_DATAGRAM_BYTES)
-                if may_answer_for(self._door, sender):
+                if is_from_host(self._door, sender):
                     yield parse(datagram), sender
                 elif datagram.startswith(_SIGNS_OF_A_SEAT):
                     self._bystander = sender[0]

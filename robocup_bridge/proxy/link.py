@@ -11,7 +11,7 @@ import time
 from functools import partial
 from selectors import EVENT_READ, BaseSelector
 
-from robocup_bridge.address import Port, listen, may_answer_for, socket_for
+from robocup_bridge.address import Port, is_from_host, listen, socket_for
 from robocup_bridge.protocol.codec import MAX_DATAGRAM_BYTES
 from robocup_bridge.proxy.doors import Door
 from robocup_bridge.proxy.tape import Tape
@@ -79,7 +79,7 @@ class Link:
     def _from_server(self) -> None:
         try:
             data, sender = self._back.recvfrom(MAX_DATAGRAM_BYTES)
-            if sender != self.seat and not may_answer_for(self._door.server, sender):
+            if sender != self.seat and not is_from_host(self._door.server, sender):
                 return
             if sender != self.seat and sender[1] == self._door.server[1]:
                 self._request = b""

@@ -2,7 +2,7 @@
 
 import abc
 
-from robocup_bridge.address import Port, listen
+from robocup_bridge.address import Port, is_from_host, listen
 from robocup_bridge.protocol.commands import MAX_COMMAND_BYTES
 
 
@@ -19,7 +19,7 @@ class Guest(abc.ABC):
     @property
     def is_local(self) -> bool:
         """Whether it is on the server's machine."""
-        return bool(self.client[0] == self.socket.getsockname()[0])
+        return is_from_host(self.socket.getsockname(), self.client)
 
     def send(self, datagram: bytes) -> None:
         try:

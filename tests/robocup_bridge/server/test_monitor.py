@@ -77,6 +77,17 @@ def test_a_monitor_on_another_machine_only_watches(connect, far_host, caplog, wa
     assert [wait_for(monitor, b"(show ")[2] for _ in range(4)] == [["pm", "1"]] * 4
 
 
+def test_a_monitor_beside_a_server_on_another_loopback_address_kicks_off(serve, far_host):
+    server, _ = serve(host=far_host, rules=Rules(kick_off_wait=10**6))
+    with socket.socket(type=socket.SOCK_DGRAM) as one, socket.socket(type=socket.SOCK_DGRAM) as two:
+        for client, request in (one, b"(init Us)\0"), (two, b"(dispinit version 5)\0"):
+            client.settimeout(60)
+            client.sendto(request, server.address)
+            _, port = client.recvfrom(8192)
+        two.sendto(b"(dispstart)\0", port)
+        assert wait_for(two, b"(pm 4)")
+
+
 def test_monitors_that_cannot_be_served_are_told_so(connect, caplog):
     for request in (b"(dispinit)", b"(dispinit version 2)", b"(dispinit version -1)"):
         assert connect(request)[1] == b"(error illegal_client_version)\0"

@@ -119,6 +119,13 @@ def test_a_stray_init_does_not_start_a_match(serve, client, monkeypatch):
     assert next_of(Hear, client).text == "kick_off_l"
 
 
+def test_a_lone_player_that_is_slow_to_speak_does_not_shorten_a_long_wait(serve, client):
+    server, _ = serve(rules=Rules(kick_off_wait=10**6))
+    client.sendto(b"(init Slow (version 19))\0", server.address)
+    next_of(SenseBody, client)
+    assert server.simulator.matches["countdown"][0] > 10**5
+
+
 def test_a_synchronous_match_waits_only_once_for_a_stray_init(join, monkeypatch):
     monkeypatch.setattr(server_module, "_MOST_MISSED", 10**6)
     monkeypatch.setattr(server_module, "_DONE_WAIT_S", 0.3)
