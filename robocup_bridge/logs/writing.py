@@ -30,7 +30,8 @@ def logging_game(path: str | os.PathLike[str]) -> Iterator[Callable[[Simulator],
     if not path.name.lower().endswith((".rcg", ".rcg.gz")):
         raise MatchError(f"Monitors open a log named .rcg or .rcg.gz, not {shown(path)}.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    place = replacing(path, keep_unfinished=True) if path.exists() else contextlib.nullcontext(path)
+    is_taken = os.path.lexists(path)
+    place = replacing(path, keep_unfinished=True) if is_taken else contextlib.nullcontext(path)
     with place as file:
         log = _Log(file)
         try:

@@ -51,6 +51,13 @@ def test_a_full_disk_ends_the_log_and_not_the_match(tmp_path, earlier, full_disk
     assert not earlier or path.read_text() == earlier
 
 
+def test_a_link_that_leads_nowhere_is_replaced_as_a_file_is(tmp_path):
+    (path := tmp_path / "latest.rcg").symlink_to(tmp_path / "deleted.rcg")
+    with logging_game(path) as note:
+        play(note)
+    assert logged(path)[-1] == 60
+
+
 def test_a_file_that_appears_before_the_kick_off_is_not_replaced(tmp_path):
     def play_logged():
         with logging_game(tmp_path / "match.rcg") as note:
