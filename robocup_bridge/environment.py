@@ -64,7 +64,7 @@ class SoccerEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
     ) -> None:
         self.simulator = Simulator(1, players)
         if not 1 <= number <= players:
-            raise MatchError(f"The learner's number must be 1 to {players}, not {number}.")
+            raise MatchError(f"The learner's number must be from 1 to {players}, not {number}.")
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise MatchError(f"The only render_mode is 'rgb_array', not {render_mode!r}.")
         self.render_mode = render_mode

@@ -47,7 +47,7 @@ class Rules:
     def __post_init__(self) -> None:
         for name in ("half_cycles", "kick_off_wait"):
             if not 1 <= (cycles := getattr(self, name)) <= MOST_CYCLES:
-                raise MatchError(f"{name} must be 1 to {MOST_CYCLES:,}, not {cycles}.")
+                raise MatchError(f"{name} must be from 1 to {MOST_CYCLES:,}, not {cycles}.")
 
 
 USUAL_RULES = Rules()
