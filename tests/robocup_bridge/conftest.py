@@ -21,7 +21,7 @@ def krislet():
 @pytest.fixture
 def serve():
     """A function that runs the built-in server in a thread, and returns it and its future."""
-    stopped = threading.Event()
+    stopped, started = threading.Event(), []
 
     def stop_if_asked(simulator):
         if stopped.is_set():
@@ -31,10 +31,15 @@ def serve():
 
         def serve(**options):
             server = servers.enter_context(Server(port=0, **options))
+            started.append(server)
             return server, pool.submit(server.run, stop_if_asked)
 
         yield serve
         stopped.set()
+        for server in started:  # A synchronous one would first wait 1.25 s for its players.
+            server._listen = lambda deadline: False
+            with socket.socket(type=socket.SOCK_DGRAM) as waker:
+                waker.sendto(b"(error stopped)", server.address)
 
 
 @pytest.fixture

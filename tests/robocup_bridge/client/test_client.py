@@ -14,7 +14,7 @@ import pytest
 
 from robocup_bridge import ProtocolError, Rules, ServerError, play
 from robocup_bridge.address import Address
-from robocup_bridge.server import Server
+from robocup_bridge.server import Server, kick_off
 from robocup_bridge.server.seat import Seat
 from robocup_bridge.simulator.state import DASHES, KICKS
 
@@ -192,8 +192,9 @@ def test_a_team_waits_for_a_server_that_is_still_compiling(serve, monkeypatch, w
             raise KeyboardInterrupt
 
     monkeypatch.setattr(Server, "_rehearse", compile_slowly)
+    monkeypatch.setattr(kick_off, "LONE_TEAM_WAIT", 2)
     with ThreadPoolExecutor() as pool:
-        serve()
+        serve(rules=Rules(kick_off_wait=2))
         assert isinstance(started.result().exception(), KeyboardInterrupt)
 
 
