@@ -1,1 +1,1 @@
-"""The terms that all the rest shares: the pitch, the play modes and what a player perceives."""
+"""The terms that all the rest shares: the pitch, the play modes and the names of teams."""
