@@ -45,7 +45,7 @@ CASES = [
     Case("soccer eval", "krislet m{n}", 1, "minute"),
     Case("soccer replay", "krislet m1 --decisions {n}", 25, "frames", "replay.mp4"),
     Case("soccer play", "krislet --server :{port} --players {n}", 1, "player, 600 cycles"),
-    Case("policy export", "run1000", out="exported.onnx", compiles=False),
+    Case("policy export", "run1000", out="exported.onnx"),
     Case("policy inspect", "striker --json", compiles=False),
     Case("policy bench", "maze --seconds 0.1 --batch-sizes {n}", 11, "rows", compiles=False),
     Case("reproduce hearing", "--quick --conditions binaural --steps {n}", 500, "steps", "rooms"),

@@ -7,7 +7,7 @@ from numba import njit
 
 from playsense_jit.cache import open_cache
 
-__all__ = ["kernel"]
+__all__ = ["allocation_free", "kernel"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,3 +21,7 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         return cast("Function", dispatcher)
 
     return decorate
+
+
+allocation_free = kernel(_nrt=False)
+"""Compiles a function that makes no arrays, and so need not count references to any."""

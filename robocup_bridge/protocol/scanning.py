@@ -1,6 +1,6 @@
 """Reading numbers straight from bytes, inside kernels. A position of FAILED stays so."""
 
-from playsense_jit import kernel
+from playsense_jit import allocation_free
 
 FAILED = -1
 
@@ -8,13 +8,13 @@ _PLUS, _MINUS, _POINT, _ZERO, _NINE, _EXPONENT = b"+-.09e"
 LARGEST = 1e9 - 64  # Far beyond any pitch, and exact as a float32.
 
 
-@kernel()
+@allocation_free
 def peek(data: bytes, at: int) -> int:
     """The byte at a position, or 0, which nothing accepts, past the end or after a failure."""
     return data[at] if 0 <= at < len(data) else 0
 
 
-@kernel()
+@allocation_free
 def _scan_digits(data: bytes, at: int, value: float) -> tuple[float, int]:
     """Append one or more digits to `value`."""
     start = at
@@ -24,7 +24,7 @@ def _scan_digits(data: bytes, at: int, value: float) -> tuple[float, int]:
     return value, at if at > start else FAILED
 
 
-@kernel()
+@allocation_free
 def scan_number(data: bytes, at: int) -> tuple[float, int]:
     """A number as C++ prints it, such as -0, 12.5 or 1e-05, and the position after it."""
     negative = peek(data, at) == _MINUS

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from playsense_jit import kernel
+from playsense_jit import allocation_free, kernel
 from robocup_bridge.percept import MEASURES, Activity, Percept
 from robocup_bridge.protocol.scanning import FAILED, peek, scan_number
 
@@ -44,7 +44,7 @@ def _activity(mark: int) -> Activity:
     return Activity.TACKLING if mark == _TACKLE else Activity.FOULED
 
 
-@kernel()
+@allocation_free
 def _skip_name(data: bytes, at: int) -> int:
     if peek(data, at) != _SPACE or peek(data, at + 1) != _OPEN or peek(data, at + 2) != _OPEN:
         return FAILED
@@ -53,7 +53,7 @@ def _skip_name(data: bytes, at: int) -> int:
     return at + 1
 
 
-@kernel()
+@allocation_free
 def _store(seen: np.record, numbers: NDArray[np.float64], count: int) -> None:
     """How many numbers there are says what they mean."""
     if count == 1:  # A low-quality view.
