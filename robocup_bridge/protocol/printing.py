@@ -7,8 +7,9 @@ import math
 from typing import TypeAlias
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
+
+from playsense_jit import allocation_free
 
 Bytes: TypeAlias = NDArray[np.uint8]
 
@@ -24,13 +25,13 @@ def as_table(texts: list[str]) -> Bytes:
     return np.array(texts, np.bytes_).view(np.uint8).reshape(len(texts), -1)
 
 
-@register_jitable
+@allocation_free
 def put(out: Bytes, at: int, byte: int) -> int:
     out[at] = byte
     return at + 1
 
 
-@register_jitable
+@allocation_free
 def put_text(out: Bytes, at: int, text: Bytes) -> int:
     for byte in text:
         if byte == 0:
@@ -39,7 +40,7 @@ def put_text(out: Bytes, at: int, text: Bytes) -> int:
     return at
 
 
-@register_jitable
+@allocation_free
 def put_number(out: Bytes, at: int, value: float) -> int:
     """As C++ prints a float32, to six digits, but whole from a million up to `scanning.LARGEST`."""
     if math.copysign(1.0, value) < 0.0:
@@ -59,7 +60,7 @@ def put_number(out: Bytes, at: int, value: float) -> int:
     return put(out, put(out, at, _ZERO + exponent // 10), _ZERO + exponent % 10)
 
 
-@register_jitable
+@allocation_free
 def _put_decimal(out: Bytes, at: int, digits: int, decimals: int) -> int:
     """`digits` with a point before the last `decimals` of them, which do not end in a zero."""
     while decimals and digits % 10 == 0:

@@ -4,10 +4,9 @@ import math
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from playsense_jit import kernel
+from playsense_jit import allocation_free
 from robocup_bridge.percept import LANDMARKS, MEASURES, NO_LANDMARK, SEEN_OBJECT, Kind, Record
 from robocup_bridge.protocol.message import QUOTES_VERSION, SHORT_NAMES_VERSION
 from robocup_bridge.protocol.printing import (
@@ -45,7 +44,7 @@ _PLACES = as_table([name[1:] for name in LANDMARKS])
 _MARKS = as_table(["", " k", " t", " f"])  # By activity.
 
 
-@kernel()
+@allocation_free
 def print_see(out: Bytes, at: int, time: int, objects: NDArray[np.void], version: int) -> int:
     """Write `PRINTED` objects at `at`, and return where they end, or FAILED if one is unsound."""
     at = put_number(out, put_text(out, at, _HEAD), float(time))
@@ -61,7 +60,7 @@ def print_see(out: Bytes, at: int, time: int, objects: NDArray[np.void], version
     return put(out, at, _CLOSE)
 
 
-@register_jitable
+@allocation_free
 def _is_sound(seen: Record) -> bool:
     for letter in seen.team:
         if letter == 0:
@@ -75,7 +74,7 @@ def _is_sound(seen: Record) -> bool:
     return bool(is_known and NO_LANDMARK <= seen.landmark < len(_PLACES))
 
 
-@register_jitable
+@allocation_free
 def _put_name(out: Bytes, at: int, seen: Record, version: int) -> int:
     spelling = 2 * (version >= SHORT_NAMES_VERSION) + seen.in_view
     at = put_text(out, at, _NOUNS[spelling * _KINDS + seen.kind])

@@ -4,10 +4,9 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from playsense_jit import kernel
+from playsense_jit import allocation_free
 from robocup_bridge.actions import VIEW_WIDTHS
 from robocup_bridge.errors import MatchError
 from robocup_bridge.game.play_modes import Mode, spell_call
@@ -90,7 +89,7 @@ def _new_types(players: Any, side: int) -> list[bytes]:
     ]
 
 
-@kernel()
+@allocation_free
 def _print_senses(
     out: Bytes, patterns: bytes, players: NDArray[np.void], senses: Senses, seen: NDArray[np.void]
 ) -> int:
@@ -117,7 +116,7 @@ def _print_senses(
     return at
 
 
-@register_jitable
+@allocation_free
 def _body_number(player: Record, felt: Record, blank: int) -> float:
     if blank >= _FEELINGS:
         return float(player.counts[blank - _FEELINGS])
