@@ -126,7 +126,7 @@ def test_a_host_that_dies_ends_the_match_with_its_results_and_video(
     assert not is_left(shared)
     with av.open("match.mp4") as file:
         assert 15 < file.streams.video[0].frames <= result.tics
-        assert file.streams.audio[0].channels == 2
+        assert file.streams.audio[0].layout.name == "stereo"
 
 
 @pytest.mark.parametrize(

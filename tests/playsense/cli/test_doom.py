@@ -46,7 +46,7 @@ def test_a_seed_fixes_the_score_and_the_film_shows_every_tic(cli):
     assert cli.json(f"{line} --video a.mp4") == score
     with av.open("a.mp4") as file:
         assert file.streams.video[0].frames == 2 * score["mean_tics"]
-        assert file.streams.audio[0].channels == 2
+        assert file.streams.audio[0].layout.name == "stereo"
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,7 @@ def cluster():
             "--include-dashboard false --disable-usage-stats"
         )
         environment = {**os.environ, "HOME": home, "PYTHONPATH": str(Path(__file__).parent)}
+        environment["TMPDIR"] = home
         environment["RAY_worker_niceness"] = "0"  # At its usual 15, a busy machine starves it.
         command = [sys.executable, "-u", "-m", "ray.scripts.scripts", *options.split()]
         head = psutil.Popen(command, cwd=home, env=environment, stdout=subprocess.PIPE, text=True)
@@ -89,7 +90,7 @@ def test_a_training_whose_worker_is_killed_ends_as_it_does_here(cluster, tmp_pat
         engine = wait_until(
             lambda: next((p for p in head.children(recursive=True) if is_engine(p)), None)
         )
-        wait_until(lambda: sum(engine.cpu_times()[:2]) > 0.4)
+        wait_until(lambda: any(Path(head.cwd()).glob("playsense-*/run/events.*")))  # It trains.
         engine.parent().kill()
         wait_until(lambda: not is_engine(engine))
 
