@@ -47,6 +47,13 @@ def trace_symbolically(network: Network, batch: Tensors, strict: bool) -> onnx.M
 
     Its `strict` mode follows `len(x)`, and its other mode takes more kinds of Python.
     """
+    try:
+        from onnxscript import optimizer  # It takes a second, which most exports are spared.
+    except ModuleNotFoundError as error:
+        raise ExportError(
+            f"Exporting this network needs {error.name}, from the `train` extra.\n"
+            "Run: pip install onnxscript"
+        ) from error
     module, arguments = _ByPosition(network, list(batch)).eval(), (list(batch.values()),)
     shapes = ([{0: torch.export.Dim("batch")}] * len(batch),)
     try:
@@ -69,8 +76,6 @@ def trace_symbolically(network: Network, batch: Tensors, strict: bool) -> onnx.M
             "forward() must not branch on its inputs' values or depend on the batch size."
         ) from error
     assert program is not None
-    from onnxscript import optimizer  # It takes a second, which most exports are spared.
-
     optimizer.fold_constants(program.model, onnx_shape_inference=True)
     optimizer.remove_unused_nodes(program.model)
     return finished(program.model_proto, network, batch)

@@ -1,5 +1,6 @@
 import copy
 import json
+import sys
 
 import numpy as np
 import onnx
@@ -250,3 +251,13 @@ def test_infinities_are_described_in_valid_json(tmp_path):
     description = json.loads(json.dumps(describe(Policy(tmp_path / "a.onnx")), allow_nan=False))
     assert description["metadata"]["limit"] == "Infinity"
     assert description["test_vectors"][0]["outputs"]["output"]["data"] == ["-Infinity"] * 2
+
+
+def test_a_network_that_needs_the_missing_onnxscript_names_the_extra(tmp_path, monkeypatch):
+    class Counting(torch.nn.Module):
+        def forward(self, x):
+            return x.reshape(len(x), -1)
+
+    monkeypatch.setitem(sys.modules, "onnxscript", None)
+    with pytest.raises(ExportError, match="needs onnxscript, from the `train` extra"):
+        export(Counting(), torch.rand(2, 3, 4), tmp_path / "a.onnx")
