@@ -1,4 +1,4 @@
-"""`kernel`, which both game packages use in place of Numba's `njit(cache=True)`."""
+"""The decorators that both game packages use in place of Numba's `njit(cache=True)`."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
