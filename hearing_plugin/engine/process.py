@@ -29,6 +29,11 @@ def instance_of(engine: psutil.Process) -> str:
     return arguments[arguments.index("+viz_instance_id") + 1]
 
 
+def shared_memory_of(instance: str) -> Path:
+    """Return where, on Linux, the engine with that id keeps what it shares with its game."""
+    return Path("/dev/shm", f"ViZDoomSM{instance}")
+
+
 def kill_engine(marker: str) -> None:
     """End an engine, if it still runs, so that a call that waits for it raises."""
     if (engine := find_engine(marker)) is not None:
@@ -36,7 +41,7 @@ def kill_engine(marker: str) -> None:
             instance = instance_of(engine)
             engine.kill()
             # ViZDoom would leave this behind if the engine was still starting.
-            Path("/dev/shm", f"ViZDoomSM{instance}").unlink(missing_ok=True)
+            shared_memory_of(instance).unlink(missing_ok=True)
 
 
 def close_game(game: vizdoom.DoomGame) -> None:

@@ -5,12 +5,13 @@ map that costs ten times as much as the rest of a step, though only the heights 
 """
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import vizdoom
 from numpy.typing import NDArray
+
+from hearing_plugin.engine.process import shared_memory_of
 
 # The engine reports no more than this, and drops the rest without a word.
 MAX_SECTORS = 2048
@@ -70,7 +71,7 @@ class SharedSectors:
     @classmethod
     def open(cls, game: vizdoom.DoomGame) -> Self | None:
         """Return None on a system, or with a version of ViZDoom, whose memory we do not know."""
-        path, layout = Path("/dev/shm", f"ViZDoomSM{game.get_instance_id()}"), np.dtype(_STATE)
+        path, layout = shared_memory_of(game.get_instance_id()), np.dtype(_STATE)
         try:
             memory = np.asarray(np.memmap(path, np.uint8, "r+"))[: layout.itemsize].view(layout)
         except (OSError, ValueError):

@@ -65,12 +65,9 @@ class Train(Command):
             settings = replace(settings, updates=self.updates)
         settings.check()
 
-        import torch
-
         from playsense.doom.duel import train_duel
         from playsense.doom.imitate import imitate
 
-        torch.set_num_threads(1)  # The network is too small to gain from more.
         with reserved("--out", policy, self.overwrite):
             if self.duel:
                 return policy, train_duel(policy, self.learner.steps, settings, self.task.mute)
